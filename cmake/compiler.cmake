@@ -1,0 +1,26 @@
+# Compiler settings shared by every target.
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# A compiler that fuses multiplies and adds where it likes would make results depend on the build.
+add_compile_options(-ffp-contract=off -Wall -Wextra -Wno-sign-compare
+                    -Wno-missing-field-initializers)
+add_link_options(LINKER:--as-needed)
+if(KSTEP_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  # GCC 12 raises these falsely inside its own AVX-512 and std::string headers.
+  add_compile_options(-Wno-maybe-uninitialized -Wno-uninitialized -Wno-restrict)
+endif()
+if(KSTEP_SANITIZE)
+  add_compile_options(-fsanitize=${KSTEP_SANITIZE} -fno-omit-frame-pointer -g1)
+  add_link_options(-fsanitize=${KSTEP_SANITIZE})
+endif()
+include_directories(${PROJECT_SOURCE_DIR})

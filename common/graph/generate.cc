@@ -1,0 +1,159 @@
+#include "common/graph/generate.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+
+namespace kstep {
+namespace {
+
+using Edges = std::vector<Edge>;
+
+double LogUniform(double low, double high, Random& random) {
+  if (low == high) return low;
+  if (low == 0) return high * random.Uniform();
+  return low * std::pow(high / low, random.Uniform());
+}
+
+// Jumps from one edge to the next, so that a sparse graph costs its edges.
+Edges ErdosRenyi(Vertex n, double p, Random& random) {
+  Edges edges;
+  if (p <= 0) return edges;
+  edges.reserve(static_cast<size_t>(0.6 * p * n * n) + 16);
+  const double scale = p < 1 ? 1 / std::log1p(-p) : 0;
+  uint64_t v = 0;
+  for (Vertex u = 0; u + 1 < n;) {
+    v += 1 + static_cast<uint64_t>(std::min(std::log(1 - random.Uniform()) * scale, 1e18));
+    while (v >= n && u + 1 < n) v -= n - ++u - 1;
+    if (u + 1 < n) edges.push_back({u, static_cast<Vertex>(v)});
+  }
+  return edges;
+}
+
+// A ring lattice, mixed by swaps that keep every degree.
+Edges Regular(Vertex n, Vertex degree, Random& random) {
+  degree = std::min(degree, n - 1);
+  degree -= n & degree & 1;
+  Edges edges;
+  for (Vertex u = 0; u < n; ++u) {
+    for (Vertex step = 1; step <= degree / 2; ++step) edges.push_back({u, (u + step) % n});
+    if (degree % 2 == 1 && u < n / 2) edges.push_back({u, u + n / 2});
+  }
+  const auto key = [](Vertex a, Vertex b) {
+    return uint64_t{std::min(a, b)} << 32 | std::max(a, b);
+  };
+  absl::flat_hash_set<uint64_t> present;
+  for (const Edge& edge : edges) present.insert(key(edge.u, edge.v));
+  for (size_t swap = 0; swap < 8 * edges.size(); ++swap) {
+    Edge& a = edges[swap % edges.size()];
+    Edge& b = edges[random.Below(edges.size())];
+    if (random.Below(2)) std::swap(b.u, b.v);
+    if (a.u == b.v || b.u == a.v || present.contains(key(a.u, b.v)) ||
+        present.contains(key(b.u, a.v))) {
+      continue;
+    }
+    present.erase(key(a.u, a.v));
+    present.erase(key(b.u, b.v));
+    std::swap(a.v, b.v);
+    present.insert({key(a.u, a.v), key(b.u, b.v)});
+  }
+  return edges;
+}
+
+// From a star, each new vertex links to `links` older ones, chosen in proportion to their degree.
+Edges BarabasiAlbert(Vertex n, Vertex links, Random& random) {
+  links = std::min(std::max(links, 1u), n - 1);
+  Edges edges;
+  for (Vertex v = 1; v <= links; ++v) edges.push_back({0, v});
+  std::vector<Vertex> linked_by(n);
+  for (Vertex v = links + 1; v < n; ++v) {
+    const size_t older = edges.size();
+    while (edges.size() < older + links) {
+      const Edge edge = edges[random.Below(older)];
+      const Vertex u = random.Below(2) ? edge.u : edge.v;
+      if (std::exchange(linked_by[u], v) != v) edges.push_back({u, v});
+    }
+  }
+  return edges;
+}
+
+Edges Torus(Vertex rows, Vertex columns) {
+  Edges edges;
+  for (Vertex v = 0; v < rows * columns; ++v) {
+    edges.push_back({v, v - v % columns + (v + 1) % columns});
+    edges.push_back({v, (v + columns) % (rows * columns)});
+  }
+  return edges;
+}
+
+// Points in the unit square, joined when they are close.
+Edges Geometric(Vertex n, double degree, Random& random) {
+  std::vector<std::pair<double, double>> points(n);
+  for (auto& point : points) point = {random.Uniform(), random.Uniform()};
+  std::ranges::sort(points);
+  const double radius = std::sqrt(degree / (std::numbers::pi * n));
+  Edges edges;
+  for (Vertex u = 0; u < n; ++u) {
+    for (Vertex v = u + 1; v < n && points[v].first - points[u].first < radius; ++v) {
+      const double dx = points[v].first - points[u].first;
+      const double dy = points[v].second - points[u].second;
+      if (dx * dx + dy * dy < radius * radius) edges.push_back({u, v});
+    }
+  }
+  return edges;
+}
+
+double DrawWeight(Weights weights, Random& random) {
+  switch (weights) {
+    case Weights::kUnit:
+      return 1;
+    case Weights::kSigned:
+      return random.Below(2) ? 1 : -1;
+    case Weights::kUniform:
+      return 1 - random.Uniform();
+    case Weights::kGaussian:
+      return random.Gaussian();
+    case Weights::kHeavyTailed:
+      const double sign = DrawWeight(Weights::kSigned, random);
+      return sign * std::exp(1.5 * random.Gaussian());
+  }
+  return 1;
+}
+
+}  // namespace
+
+Graph GenerateGraph(const GraphDistribution& distribution, Random& random) {
+  const auto [fewest, most] = distribution.nodes;
+  auto n = static_cast<Vertex>(fewest == most ? fewest : LogUniform(fewest, most + 1, random));
+  const double degree = LogUniform(distribution.degree.low, distribution.degree.high, random);
+  Edges edges;
+  switch (random.Pick(distribution.families.items)) {
+    case Family::kErdosRenyi:
+      edges = ErdosRenyi(n, LogUniform(distribution.p.low, distribution.p.high, random), random);
+      break;
+    case Family::kRegular:
+      edges = Regular(n, std::lround(degree), random);
+      break;
+    case Family::kBarabasiAlbert:
+      edges = BarabasiAlbert(n, std::lround(degree / 2), random);
+      break;
+    case Family::kGeometric:
+      edges = Geometric(n, degree, random);
+      break;
+    case Family::kTorus:
+      const Vertex rows = std::max(3u, static_cast<Vertex>(std::sqrt(n)));
+      const Vertex columns = std::max(3u, (n + rows - 1) / rows);
+      n = rows * columns;
+      edges = Torus(rows, columns);
+      break;
+  }
+  const Weights weights = random.Pick(distribution.weights.items);
+  for (Edge& edge : edges) edge.weight = DrawWeight(weights, random);
+  return {n, edges};
+}
+
+}  // namespace kstep

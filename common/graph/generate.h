@@ -1,0 +1,36 @@
+// Random graphs.
+#pragma once
+
+#include <array>
+
+#include "common/base/names.h"
+#include "common/graph/graph.h"
+#include "common/graph/random.h"
+
+namespace kstep {
+
+enum class Family { kErdosRenyi, kRegular, kBarabasiAlbert, kTorus, kGeometric };
+inline auto Names(Family) {
+  return std::array{"erdos_renyi", "regular", "barabasi_albert", "torus", "geometric"};
+}
+
+// 1; +1 or -1; uniform in (0, 1]; standard normal; log-normal in size with a random sign.
+enum class Weights { kUnit, kSigned, kUniform, kGaussian, kHeavyTailed };
+inline auto Names(Weights) {
+  return std::array{"unit", "signed", "uniform", "gaussian", "heavy_tailed"};
+}
+
+// Each graph draws evenly from the lists, and evenly in the logarithm from the ranges.
+struct GraphDistribution {
+  List<Family> families = {{Family::kErdosRenyi}};
+  Range<int> nodes = {20};
+  Range<double> p = {0.15};    // The edge probability of Erdős–Rényi graphs.
+  Range<double> degree = {4};  // The mean degree of the others, except tori.
+  List<Weights> weights = {{Weights::kUnit}};
+};
+
+// A torus takes the squarest grid of about that many vertices, never fewer than 3 x 3. A degree
+// is lowered to what the number of vertices allows.
+Graph GenerateGraph(const GraphDistribution& distribution, Random& random);
+
+}  // namespace kstep
