@@ -25,3 +25,4 @@ function(kstep_proto name)
 endfunction()
 
 kstep_proto(work)
+kstep_proto(oracle SERVICE)

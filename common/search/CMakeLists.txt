@@ -1,0 +1,1 @@
+kstep_library(kstep_search search.cc DEPS kstep_graph)
