@@ -1,0 +1,41 @@
+// What every program does around its work: flags, --help, logging and the exit status.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/strings/string_view.h"
+
+namespace kstep {
+
+// Flags defined with ABSL_FLAG, by name, as --help lists them.
+struct FlagGroup {
+  std::string title;
+  std::vector<std::string> flags;
+};
+
+struct Usage {
+  std::string synopsis;  // Such as "kstep solve GRAPH [FLAGS]".
+  std::string about;
+  std::vector<FlagGroup> groups;  // Any other flag is refused, even if it is linked in.
+  std::string example;
+};
+
+// Sets the flags from argv[1] on, sends spdlog to stderr and calls `run` with the arguments that
+// are not flags. Adds --help, --version, --flagfile and --log_level. Returns the exit status: 0,
+// 1 if `run` failed, or 2 for a bad command line. An error is printed as one line.
+int RunProgram(int argc, char** argv, const Usage& usage,
+               const std::function<absl::Status(const std::vector<std::string>& arguments)>& run);
+
+// Whether the command line or a flag file set this flag, even to its default.
+bool FlagWasGiven(absl::string_view name);
+
+// For programs that take only flags.
+absl::Status RefuseArguments(const std::vector<std::string>& arguments);
+
+// Such as "0.1.0".
+const char* Version();
+
+}  // namespace kstep
