@@ -26,3 +26,5 @@ endfunction()
 
 kstep_proto(work)
 kstep_proto(oracle SERVICE)
+kstep_proto(health SERVICE)
+kstep_proto(cluster SERVICE DEPS work)

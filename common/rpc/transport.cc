@@ -1,0 +1,170 @@
+#include "common/rpc/transport.h"
+
+#include <mutex>
+
+#include "absl/strings/str_replace.h"
+#include "absl/synchronization/mutex.h"
+#include "common/base/status.h"
+#include "grpc/grpc.h"
+#include "grpc/support/log.h"
+#include "grpcpp/create_channel.h"
+#include "grpcpp/security/credentials.h"
+#include "grpcpp/security/server_credentials.h"
+#include "grpcpp/server_builder.h"
+#include "kstep/v1/health.grpc.pb.h"
+#include "spdlog/spdlog.h"
+
+namespace kstep {
+namespace {
+
+constexpr char kTokenHeader[] = "authorization";
+
+// A peer is pinged after this much silence, and dropped if it then fails to answer in time.
+constexpr int kPingAfterMs = 2000;
+constexpr int kPingTimeoutMs = 5000;
+constexpr int kConnectionAgeMs = 15'000;
+// gRPC's default of 2 makes and ends a thread for nearly every call when calls overlap.
+constexpr int kIdleHandlerThreads = 16;
+
+// gRPC's own health service starts a pool of threads that sleep in steps of 100 ms, which delays
+// every message a little and a shutdown a lot.
+class Health final : public grpc::health::v1::Health::Service {
+  grpc::Status Check(grpc::ServerContext*, const grpc::health::v1::HealthCheckRequest*,
+                     grpc::health::v1::HealthCheckResponse* response) override {
+    response->set_status(grpc::health::v1::HealthCheckResponse::SERVING);
+    return grpc::Status::OK;
+  }
+};
+
+void StartGrpc() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    // Debian's Abseil records the order of every lock, which gRPC takes by the dozen for a message.
+    absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
+    // What goes wrong also comes back as a status, which is reported in our own words.
+    gpr_set_log_function([](gpr_log_func_args* log) { spdlog::debug("gRPC: {}", log->message); });
+    // Never undone: otherwise gRPC stops and starts again whenever the last channel is replaced.
+    grpc_init();
+  });
+}
+
+std::shared_ptr<grpc::ServerCredentials> Credentials(const Security& security) {
+  if (security.certificate.empty()) return grpc::InsecureServerCredentials();
+  grpc::SslServerCredentialsOptions tls;
+  tls.pem_key_cert_pairs.push_back({security.key, security.certificate});
+  return grpc::SslServerCredentials(tls);
+}
+
+void Configure(grpc::ServerBuilder& builder, const ServerOptions& options) {
+  builder.SetMaxReceiveMessageSize(kMaxMessageBytes);
+  builder.SetMaxSendMessageSize(kMaxMessageBytes);
+  builder.SetSyncServerOption(grpc::ServerBuilder::MAX_POLLERS, kIdleHandlerThreads);
+  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS,
+                             kPingAfterMs / 2);
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+  if (options.lasting_streams) {
+    builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, kPingAfterMs);
+    builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, kPingTimeoutMs);
+  } else {
+    // Calls in progress are left to finish, however long they take.
+    builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_AGE_MS, kConnectionAgeMs);
+  }
+}
+
+}  // namespace
+
+grpc::Status ToGrpc(const absl::Status& status) {
+  return {static_cast<grpc::StatusCode>(status.code()), std::string(status.message())};
+}
+
+absl::Status FromGrpc(const grpc::Status& status) {
+  return {static_cast<absl::StatusCode>(status.error_code()), status.error_message()};
+}
+
+grpc::Status Admit(const grpc::ServerContext& context, const std::string& token) {
+  if (token.empty()) return grpc::Status::OK;
+  const auto header = context.client_metadata().find(kTokenHeader);
+  if (header == context.client_metadata().end()) {
+    return {grpc::UNAUTHENTICATED, "the server needs a token; set KSTEP_TOKEN or --token_file"};
+  }
+  if (!SameSecret({header->second.data(), header->second.size()}, "Bearer " + token)) {
+    return {grpc::UNAUTHENTICATED, "the token is not the server's"};
+  }
+  return grpc::Status::OK;
+}
+
+void Sign(grpc::ClientContext& context, const std::string& token) {
+  if (!token.empty()) context.AddMetadata(kTokenHeader, "Bearer " + token);
+}
+
+std::shared_ptr<grpc::Channel> Dial(const Address& address, const Security& security) {
+  StartGrpc();
+  grpc::ChannelArguments arguments;
+  arguments.SetMaxReceiveMessageSize(kMaxMessageBytes);
+  arguments.SetMaxSendMessageSize(kMaxMessageBytes);
+  arguments.SetLoadBalancingPolicyName("round_robin");
+  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, kPingAfterMs);
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, kPingTimeoutMs);
+  arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+  // A new channel starts afresh, and does not inherit an old one's backoff.
+  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
+  arguments.SetInt(GRPC_ARG_DNS_MIN_TIME_BETWEEN_RESOLUTIONS_MS, 1000);
+  arguments.SetInt(GRPC_ARG_DNS_ARES_QUERY_TIMEOUT_MS, kPingTimeoutMs);
+  arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
+  arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 1000);
+  // Despite its name, this is the time that one attempt to connect may take.
+  arguments.SetInt(GRPC_ARG_MIN_RECONNECT_BACKOFF_MS, kPingTimeoutMs);
+  if (!security.server_name.empty()) arguments.SetSslTargetNameOverride(security.server_name);
+  return grpc::CreateCustomChannel(
+      "dns:///" + address.ToString(),
+      security.authority.empty() ? grpc::InsecureChannelCredentials()
+                                 : grpc::SslCredentials({.pem_root_certs = security.authority}),
+      arguments);
+}
+
+Address PeerOf(const grpc::ServerContext& context) {
+  // A URI, such as ipv4:10.0.0.1:4000 or ipv6:%5B::1%5D:4000.
+  const std::string peer = absl::StrReplaceAll(context.peer(), {{"%5B", "["}, {"%5D", "]"}});
+  return ParseAddress(peer.substr(peer.find(':') + 1)).value_or(Address{});
+}
+
+absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& options,
+                                                      const std::vector<grpc::Service*>& services) {
+  const std::string flag = "--listen=" + options.listen.ToString();
+  // Given a name, gRPC would be content with any one of its addresses, and miss a port in use.
+  KSTEP_ASSIGN_OR_RETURN(const Address number, At(flag, Resolve(options.listen)));
+  if (!number.IsLoopback() && options.security.token.empty() && !options.open) {
+    return Invalid(flag, " can be reached from other machines, so it needs a token: set ",
+                   kTokenVariable, " or --token_file");
+  }
+  StartGrpc();
+  std::unique_ptr<Server> server(new Server);
+  server->address_ = options.listen;
+  server->health_ = std::make_unique<Health>();
+  grpc::ServerBuilder builder;
+  Configure(builder, options);
+  builder.AddListeningPort(number.ToString(), Credentials(options.security),
+                           &server->address_.port);
+  builder.RegisterService(server->health_.get());
+  for (grpc::Service* service : services) builder.RegisterService(service);
+  if (options.asynchronous) server->queue_ = builder.AddCompletionQueue();
+  server->server_ = builder.BuildAndStart();
+  if (server->server_ == nullptr) {
+    return absl::UnavailableError(absl::StrCat(
+        flag, ": cannot listen: the port is in use, or the address is not this machine's",
+        options.security.key.empty() ? "" : ", or --tls_key does not fit --tls_cert"));
+  }
+  return server;
+}
+
+Server::~Server() { Shutdown(std::chrono::milliseconds(0)); }
+
+void Server::Shutdown(std::chrono::milliseconds grace) {
+  if (server_ != nullptr) server_->Shutdown(std::chrono::system_clock::now() + grace);
+}
+
+}  // namespace kstep

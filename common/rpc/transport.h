@@ -1,0 +1,75 @@
+// The one place that builds gRPC servers and channels, so that both ends always agree.
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "common/rpc/address.h"
+#include "common/rpc/security.h"
+#include "grpcpp/channel.h"
+#include "grpcpp/client_context.h"
+#include "grpcpp/server.h"
+#include "grpcpp/server_context.h"
+
+namespace kstep {
+
+inline constexpr int kMaxMessageBytes = 1 << 30;
+
+grpc::Status ToGrpc(const absl::Status& status);
+absl::Status FromGrpc(const grpc::Status& status);
+
+// OK if the call carries "authorization: Bearer TOKEN", or if `token` is empty. Every handler that
+// is not public asks this first.
+grpc::Status Admit(const grpc::ServerContext& context, const std::string& token);
+
+// Makes a call carry the token, if there is one.
+void Sign(grpc::ClientContext& context, const std::string& token);
+
+// Spreads calls over all the addresses that the host's name has. Connects on the first call.
+std::shared_ptr<grpc::Channel> Dial(const Address& address, const Security& security);
+
+// The address that a call came from, with the host empty if that is not known.
+Address PeerOf(const grpc::ServerContext& context);
+
+struct ServerOptions {
+  Address listen;
+  Security security;
+  // Allows an address beyond loopback without a token.
+  bool open = false;
+  // True for clients that hold one stream for a whole run: a silent one is dropped. Otherwise
+  // clients are asked to reconnect now and then, which is how they find new replicas.
+  bool lasting_streams = false;
+  // Gives the server a completion queue, for services that are asynchronous.
+  bool asynchronous = false;
+};
+
+// Also serves grpc.health.v1.Health, to anyone.
+class Server {
+ public:
+  // The services must outlive the server. Errors speak of --listen.
+  static absl::StatusOr<std::unique_ptr<Server>> Start(const ServerOptions& options,
+                                                       const std::vector<grpc::Service*>& services);
+  ~Server();
+
+  // As given, but with the port that was really taken.
+  const Address& address() const { return address_; }
+
+  // Its user shuts it down and drains it, after Shutdown.
+  grpc::ServerCompletionQueue* queue() const { return queue_.get(); }
+
+  // Cancels the calls that are still running after `grace`, and waits for their handlers.
+  void Shutdown(std::chrono::milliseconds grace);
+
+ private:
+  Server() = default;
+
+  Address address_;
+  std::unique_ptr<grpc::Service> health_;
+  std::unique_ptr<grpc::ServerCompletionQueue> queue_;
+  std::unique_ptr<grpc::Server> server_;
+};
+
+}  // namespace kstep
