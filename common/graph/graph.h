@@ -36,6 +36,9 @@ class Graph {
     return {weights_.data() + offsets_[v], degree(v)};
   }
 
+  // Every weight, once from each end of its edge.
+  std::span<const double> weights() const { return weights_; }
+
   // Calls visit(u, v, weight) once for each edge, with u < v, in sorted order.
   template <typename Visit>
   void ForEachEdge(Visit visit) const {

@@ -1,0 +1,70 @@
+#include "common/evaluation/accuracy.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace kstep {
+namespace {
+
+// The move at `fraction` of the way along those within `tolerance` of the top score. Scores that
+// are all NaN give the first move.
+template <typename Score>
+size_t TopMove(std::span<const Score> scores, double tolerance, double fraction) {
+  const double lowest = *std::ranges::max_element(scores) - tolerance;
+  const auto is_top = [&](Score score) { return score >= lowest; };
+  auto skip = static_cast<int64_t>(fraction * std::ranges::count_if(scores, is_top));
+  for (size_t move = 0; move < scores.size(); ++move) {
+    if (is_top(scores[move]) && skip-- == 0) return move;
+  }
+  return 0;
+}
+
+void Add(Comparison& sum, const Comparison& part) {
+  for (const auto tally : {&Comparison::policy, &Comparison::greedy}) {
+    (sum.*tally).correct += (part.*tally).correct;
+    (sum.*tally).states += (part.*tally).states;
+  }
+}
+
+}  // namespace
+
+Range<double> Tally::Interval(double z) const {
+  if (states == 0) return {0, 1};
+  const double centre = correct + z * z / 2;
+  const double spread = z * std::sqrt(correct * (1 - share()) + z * z / 4);
+  const double total = states + z * z;
+  return {std::max(0.0, (centre - spread) / total), std::min(1.0, (centre + spread) / total)};
+}
+
+template <typename Score>
+void AccuracyReport::Add(const States& states, const Labels& labels, std::span<const Score> scores,
+                         StateKind kind, Random& ties) {
+  for (size_t state = 0; state < states.size(); ++state) {
+    const auto optimal = states.Of(state, labels.optimal);
+    const auto gains = states.Of(state, states.gains);
+    const double tolerance = states.scales[state].tolerance();
+    const size_t greedy_move = TopMove(gains, tolerance, ties.Uniform());
+    const size_t policy_move = TopMove(states.Of(state, scores), 0, ties.Uniform());
+    const Comparison result = {{optimal[policy_move], 1}, {optimal[greedy_move], 1}};
+    const bool is_local =
+        kind == StateKind::kMixed ? gains[greedy_move] <= tolerance : kind == StateKind::kLocal;
+    kstep::Add(is_local ? local : random, result);
+    if (is_local && labels.improvements[state] > tolerance) kstep::Add(improvable, result);
+    if (!optimal[greedy_move]) kstep::Add(greedy_wrong, result);
+  }
+}
+
+template void AccuracyReport::Add(const States&, const Labels&, std::span<const float>, StateKind,
+                                  Random&);
+template void AccuracyReport::Add(const States&, const Labels&, std::span<const double>, StateKind,
+                                  Random&);
+
+AccuracyReport& AccuracyReport::operator+=(const AccuracyReport& other) {
+  kstep::Add(random, other.random);
+  kstep::Add(local, other.local);
+  kstep::Add(improvable, other.improvable);
+  kstep::Add(greedy_wrong, other.greedy_wrong);
+  return *this;
+}
+
+}  // namespace kstep

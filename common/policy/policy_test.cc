@@ -1,0 +1,104 @@
+#include <numeric>
+
+#include "common/graph/cut.h"
+#include "common/graph/generate.h"
+#include "common/policy/lookahead.h"
+#include "gmock/gmock.h"
+#include "hwy/targets.h"
+
+namespace kstep {
+namespace {
+
+using testing::FloatNear;
+using testing::HasSubstr;
+using testing::Pointwise;
+
+const GraphDistribution kVaried = {
+    .nodes = {2, 60}, .p = {0.05, 0.9}, .weights = {{Weights::kSigned, Weights::kGaussian}}};
+
+Model RandomModel(Shape shape) {
+  Random random({1});
+  return {.settings = {{"k", "3"},
+                       {"exactly", "false"},
+                       {"width", std::to_string(shape.width)},
+                       {"layers", std::to_string(shape.layers)}},
+          .tensors = ToTensors(shape, InitialWeights(shape, random))};
+}
+
+TEST(States, AFlipInTheBatchEqualsAFlipOnTheGraph) {
+  Random random({2});
+  for (int trial = 0; trial < 50; ++trial) {
+    const Graph graph = GenerateGraph(kVaried, random);
+    Sides sides = RandomSides(graph.vertices(), random);
+    const Vertex move = random.Below(graph.vertices());
+    States before, after, expected;
+    before.Add(graph, sides, {}, 3);
+    after.AddAfterFlip(before, 0, move);
+    sides[move] ^= 1;
+    expected.Add(graph, sides, std::vector{move}, 2);
+    EXPECT_THAT(after.gains, Pointwise(testing::DoubleNear(1e-12), expected.gains));
+    EXPECT_EQ(after.offsets, expected.offsets);
+    EXPECT_EQ(after.neighbors, expected.neighbors);
+    EXPECT_EQ(after.couplings, expected.couplings);
+    EXPECT_EQ(after.steps_left, expected.steps_left);
+  }
+}
+
+TEST(Lookahead, ScoresDependNeitherOnTheBatchNorOnTheVectorTarget) {
+  Random random({3});
+  States batch;
+  for (int i = 0; i < 20; ++i) {
+    const Graph graph = GenerateGraph(kVaried, random);
+    batch.Add(graph, RandomSides(graph.vertices(), random), {}, 1 + i % 3);
+  }
+  for (const int width : {16, 32, 48}) {
+    const auto policy = LookaheadPolicy::FromModel(RandomModel({width, 2}));
+    std::vector<float> alone;
+    for (size_t i = 0; i < batch.size(); ++i) {
+      States one;
+      one.Add(batch, i);
+      std::ranges::copy(policy->ScoreRows(one), std::back_inserter(alone));
+    }
+    for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
+      hwy::SetSupportedTargetsForTest(target);
+      EXPECT_EQ(policy->ScoreRows(batch), alone) << hwy::TargetName(target);
+    }
+    hwy::SetSupportedTargetsForTest(0);
+  }
+}
+
+TEST(Lookahead, IgnoresNumberingScaleAndWhichSideIsWhich) {
+  Random random({4});
+  const auto policy = LookaheadPolicy::FromModel(RandomModel({16, 3}));
+  const Graph graph = GenerateGraph({.p = {0.3}, .weights = {{Weights::kGaussian}}}, random);
+  const Sides sides = RandomSides(graph.vertices(), random);
+  std::vector<Vertex> renamed(graph.vertices());
+  std::iota(renamed.begin(), renamed.end(), 0);
+  random.Shuffle(renamed);
+  std::vector<Edge> edges;
+  graph.ForEachEdge([&](Vertex u, Vertex v, double w) {
+    edges.push_back({renamed[u], renamed[v], w * 1e200});
+  });
+  Sides opposite(sides.size());
+  std::vector<float> expected(sides.size());
+  const std::vector<float> scores = policy->ScoreVertices(graph, sides, {}, 3);
+  for (Vertex v = 0; v < graph.vertices(); ++v) {
+    opposite[renamed[v]] = !sides[v];
+    expected[renamed[v]] = scores[v];
+  }
+  EXPECT_THAT(policy->ScoreVertices({graph.vertices(), edges}, opposite, {}, 3),
+              Pointwise(FloatNear(1e-4), expected));
+}
+
+TEST(Lookahead, RefusesTasksAndTensorsThatDoNotFit) {
+  Model model = RandomModel({16, 2});
+  const auto policy = LookaheadPolicy::FromModel(model);
+  EXPECT_TRUE(policy->CheckTask(2, false).ok());
+  EXPECT_THAT(policy->CheckTask(4, false).ToString(), HasSubstr("k = 4"));
+  EXPECT_FALSE(policy->CheckTask(3, true).ok());
+  model.settings["layers"] = "3";
+  EXPECT_FALSE(LookaheadPolicy::FromModel(model).ok());
+}
+
+}  // namespace
+}  // namespace kstep
