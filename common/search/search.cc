@@ -1,127 +1,179 @@
 #include "common/search/search.h"
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
 
 #include "common/base/status.h"
+#include "common/search/branch_and_bound.h"
+#include "common/search/dense.h"
+#include "common/search/free_state.h"
+#include "common/search/problem.h"
+#include "common/search/scale.h"
+#include "common/search/shortlist.h"
 
 namespace kstep {
+
+using search::Goal;
+using search::Problem;
+using search::Value;
+
 namespace {
 
-constexpr double kNoValue = -std::numeric_limits<double>::infinity();
-
-double Tolerance(const Landscape& landscape) {
-  bool whole = true;
-  double largest = 0;
-  const auto see = [&](double x) {
-    whole &= x == std::floor(x);
-    largest = std::max(largest, std::abs(x));
-  };
-  for (const double gain : landscape.gains) see(gain);
-  for (uint32_t i = landscape.offsets.front(); i < landscape.offsets.back(); ++i) {
-    see(landscape.couplings[i]);
+// A sum of whole weights can pass what a double holds. Wrapping on the way does no harm.
+Value WholeGain(const Query& query, Vertex v) {
+  const auto neighbors = query.graph->neighbors(v);
+  const auto weights = query.graph->weights(v);
+  uint64_t gain = 0;
+  for (size_t i = 0; i < neighbors.size(); ++i) {
+    gain += static_cast<Value>(Coupling(weights[i], query.sides[v], query.sides[neighbors[i]]));
   }
-  return whole ? 0 : 1e-9 * (landscape.largest_weight > 0 ? landscape.largest_weight : largest);
+  return static_cast<Value>(gain);
+}
+
+// The dense kernel's work that costs as much as making a shortlist, and as branch and bound.
+double ShortlistWork(const Problem& problem) {
+  return 600 + 30.0 * problem.vertices() + problem.offsets.back() - problem.offsets.front();
+}
+
+double BranchingWork(const Problem& problem, Vertex vertices, Goal goal) {
+  constexpr double kLongestUnstoppable = 2e7;
+  const double each = (goal == Goal::kMoveValues ? 200.0 : 60.0) * problem.k * problem.k;
+  return std::min(each * vertices, kLongestUnstoppable);
 }
 
 }  // namespace
 
-struct Searcher::Memory {
-  bool Visit(const Landscape& landscape, Vertex from, double value, int k, bool exactly,
-             Label* label, const StopCheck& stop) {
-    if (stop && ++visits % 1024 == 0 && stop()) return false;
-    for (Vertex v = from; v < landscape.gains.size(); ++v) {
-      const double with_v = value + gains[v];
-      set.push_back(v);
-      if (!exactly || k == 1) {
-        for (const Vertex u : set) values[u] = std::max(values[u], with_v);
-        if (with_v > label->improvement) label->improvement = with_v, label->trajectory = set;
-      }
-      if (k > 1) {
-        const uint32_t begin = landscape.offsets[v], end = landscape.offsets[v + 1];
-        for (uint32_t i = begin; i < end; ++i) {
-          gains[landscape.neighbors[i]] -= 2 * landscape.couplings[i];
-        }
-        if (!Visit(landscape, v + 1, with_v, k - 1, exactly, label, stop)) return false;
-        for (uint32_t i = begin; i < end; ++i) {
-          gains[landscape.neighbors[i]] += 2 * landscape.couplings[i];
-        }
-      }
-      set.pop_back();
-    }
-    return true;
+// Brings a state into fixed point, chooses the kernel, and reads its answer back.
+class Searcher::Engine {
+ public:
+  absl::Status Load(const Landscape& landscape, int k, bool exactly) {
+    const size_t n = landscape.gains.size();
+    if (k < 1 || k > kMaxFlips) return Invalid("k: must be from 1 to ", kMaxFlips, ", not ", k);
+    if (n == 0) return Invalid("frozen: too few free vertices: there are none");
+    if (exactly && n < k) return Invalid("k: too few free vertices: ", n, " for exactly ", k);
+    k = static_cast<int>(std::min<size_t>(k, n));
+    KSTEP_ASSIGN_OR_RETURN(const search::Scale scale, search::ChooseScale(landscape, k));
+    gains_.resize(n);
+    for (size_t v = 0; v < n; ++v) gains_[v] = scale.Fixed(landscape.gains[v]);
+    problem_ = {gains_, landscape.offsets, landscape.neighbors, landscape.couplings, scale, k,
+                exactly};
+    return absl::OkStatus();
   }
 
-  std::vector<double> gains, values;
-  std::vector<Vertex> set;
-  uint64_t visits = 0;
-  double tolerance = 0;
+  absl::Status Load(const Query& query) {
+    KSTEP_RETURN_IF_ERROR(state_.Load(query));
+    KSTEP_RETURN_IF_ERROR(Load(state_.landscape(), query.k, query.exactly));
+    const double largest_sum = state_.landscape().largest_weight * query.graph->vertices();
+    if (problem_.scale.tolerance == 0 && largest_sum > search::kLargestWhole) {
+      for (size_t i = 0; i < gains_.size(); ++i) gains_[i] = WholeGain(query, state_.vertices()[i]);
+    }
+    return absl::OkStatus();
+  }
+
+  // With kOneSet it may find no set, if none improves.
+  absl::Status Solve(Goal goal, const StopCheck& stop) {
+    const Vertex n = problem_.vertices();
+    const double limit =
+        goal == Goal::kMoveValues ? BranchingWork(problem_, n, goal) : ShortlistWork(problem_);
+    shortlisted_ = search::DenseKernel::Work(problem_, n) > limit;
+    if (!shortlisted_) {
+      dense_.Solve(problem_, &answer_);
+      return absl::OkStatus();
+    }
+    const Value tolerance = problem_.scale.tolerance;
+    const search::Greedy greedy = shortlist_.Reset(problem_);
+    const Value least =
+        goal == Goal::kOneSet ? std::max(greedy.value, tolerance + 1) : greedy.value;
+    if (goal != Goal::kMoveValues) shortlist_.Narrow(least - tolerance);
+    const Vertex left = shortlist_.vertices().size();
+    if (left == 0) {
+      answer_.best = search::kLowest;
+    } else if (search::DenseKernel::Work(problem_, left) <= BranchingWork(problem_, left, goal)) {
+      dense_.Solve(shortlist_.Restrict(), &answer_);
+    } else if (size_t{left} * problem_.k > search::BranchAndBound::kMaxTableSize) {
+      return Invalid("k: ", problem_.k, " times ", left, " vertices is past the limit of ",
+                     search::BranchAndBound::kMaxTableSize);
+    } else {
+      shortlist_.Sort();
+      if (!branching_.Solve(shortlist_.Restrict(), goal, least, greedy.least_gain, stop,
+                            &answer_)) {
+        return absl::CancelledError("the search was stopped");
+      }
+    }
+    return absl::OkStatus();
+  }
+
+  // `names` are the caller's numbers for the landscape's vertices, ascending; none if the same.
+  void ReadSet(std::span<const Vertex> names, std::vector<Vertex>* set) const {
+    *set = answer_.set;
+    Rename(names, *set);
+  }
+
+  void ReadLabel(std::span<const Vertex> names, Label* label) const {
+    label->improvement = problem_.scale.Real(answer_.best);
+    ReadSet(names, &label->trajectory);
+    const Value least = answer_.best - problem_.scale.tolerance;
+    label->first_moves.resize(answer_.values.size());
+    size_t count = 0;
+    for (Vertex v = 0; v < answer_.values.size(); ++v) {
+      label->first_moves[count] = v;
+      count += answer_.values[v] >= least;
+    }
+    label->first_moves.resize(count);
+    Rename(names, label->first_moves);
+    label->move_values.clear();
+  }
+
+  void ReadMoveValues(Vertex vertices, std::vector<double>* values) const {
+    values->assign(vertices, -std::numeric_limits<double>::infinity());
+    for (Vertex i = 0; i < answer_.values.size(); ++i) {
+      const Vertex v = state_.vertices()[shortlisted_ ? shortlist_.vertices()[i] : i];
+      (*values)[v] = problem_.scale.Real(answer_.values[i]);
+    }
+  }
+
+  bool Improves() const { return answer_.best > problem_.scale.tolerance; }
+  std::span<const Vertex> free_vertices() const { return state_.vertices(); }
+
+ private:
+  void Rename(std::span<const Vertex> names, std::vector<Vertex>& vertices) const {
+    if (shortlisted_) {
+      for (Vertex& v : vertices) v = shortlist_.vertices()[v];
+      std::ranges::sort(vertices);
+    }
+    if (names.empty()) return;
+    for (Vertex& v : vertices) v = names[v];
+  }
+
+  search::FreeState state_;
+  std::vector<Value> gains_;
+  Problem problem_;
+  search::Shortlist shortlist_;
+  search::DenseKernel dense_;
+  search::BranchAndBound branching_;
+  search::Answer answer_;
+  bool shortlisted_ = false;  // The answer numbers the vertices as the shortlist does.
 };
 
-Searcher::Searcher() : memory_(std::make_unique<Memory>()) {}
+Searcher::Searcher() : engine_(std::make_unique<Engine>()) {}
 Searcher::Searcher(Searcher&&) noexcept = default;
 Searcher& Searcher::operator=(Searcher&&) noexcept = default;
 Searcher::~Searcher() = default;
 
 absl::Status Searcher::Search(const Landscape& landscape, int k, bool exactly, Label* label,
                               const StopCheck& stop) {
-  const size_t n = landscape.gains.size();
-  if (k < 1 || k > kMaxFlips) return Invalid("k: must be from 1 to ", kMaxFlips, ", not ", k);
-  if (n < (exactly ? k : 1)) return Invalid("k: too few free vertices (", n, ")");
-  Memory& memory = *memory_;
-  memory.gains.assign(landscape.gains.begin(), landscape.gains.end());
-  memory.values.assign(n, kNoValue);
-  memory.set.clear();
-  memory.tolerance = Tolerance(landscape);
-  label->improvement = kNoValue;
-  if (!memory.Visit(landscape, 0, 0, k, exactly, label, stop)) {
-    return absl::CancelledError("the search was stopped");
-  }
-  label->first_moves.clear();
-  label->move_values.clear();
-  for (Vertex v = 0; v < n; ++v) {
-    if (memory.values[v] >= label->improvement - memory.tolerance) label->first_moves.push_back(v);
-  }
+  KSTEP_RETURN_IF_ERROR(engine_->Load(landscape, k, exactly));
+  KSTEP_RETURN_IF_ERROR(engine_->Solve(Goal::kFirstMoves, stop));
+  engine_->ReadLabel({}, label);
   return absl::OkStatus();
 }
 
 absl::Status Searcher::Search(const Query& query, Label* label, const StopCheck& stop) {
-  const Graph& graph = *query.graph;
-  const Vertex n = graph.vertices();
-  if (query.sides.size() != n) {
-    return Invalid("sides: has ", query.sides.size(), " entries for ", n, " vertices");
-  }
-  std::vector<Vertex> place(n), free, neighbors;
-  for (const Vertex v : query.frozen) {
-    if (v >= n) return Invalid("frozen: vertex ", v, " is not below ", n);
-    place[v] = n;
-  }
-  for (Vertex v = 0; v < n; ++v) {
-    if (place[v] != n) place[v] = free.size(), free.push_back(v);
-  }
-  std::vector<double> gains, couplings;
-  std::vector<uint32_t> offsets = {0};
-  double largest = 0;
-  graph.ForEachEdge([&](Vertex, Vertex, double w) { largest = std::max(largest, std::abs(w)); });
-  for (const Vertex v : free) {
-    gains.push_back(Gain(graph, query.sides, v));
-    for (uint32_t i = 0; i < graph.degree(v); ++i) {
-      const Vertex u = graph.neighbors(v)[i];
-      if (place[u] == n) continue;
-      neighbors.push_back(place[u]);
-      couplings.push_back(Coupling(graph.weights(v)[i], query.sides[u], query.sides[v]));
-    }
-    offsets.push_back(neighbors.size());
-  }
+  KSTEP_RETURN_IF_ERROR(engine_->Load(query));
   KSTEP_RETURN_IF_ERROR(
-      Search({gains, offsets, neighbors, couplings, largest}, query.k, query.exactly, label, stop));
-  for (Vertex& v : label->first_moves) v = free[v];
-  for (Vertex& v : label->trajectory) v = free[v];
-  if (query.with_move_values) {
-    label->move_values.assign(n, kNoValue);
-    for (size_t i = 0; i < free.size(); ++i) label->move_values[free[i]] = memory_->values[i];
-  }
+      engine_->Solve(query.with_move_values ? Goal::kMoveValues : Goal::kFirstMoves, stop));
+  engine_->ReadLabel(engine_->free_vertices(), label);
+  if (query.with_move_values) engine_->ReadMoveValues(query.graph->vertices(), &label->move_values);
   return absl::OkStatus();
 }
 
@@ -129,9 +181,9 @@ absl::Status Searcher::FindImprovement(const Cut& cut, int k, std::vector<Vertex
                                        const StopCheck& stop) {
   flips->clear();
   if (cut.graph().vertices() == 0) return absl::OkStatus();
-  Label label;
-  KSTEP_RETURN_IF_ERROR(Search({&cut.graph(), cut.sides(), k}, &label, stop));
-  if (label.improvement > memory_->tolerance) *flips = label.trajectory;
+  KSTEP_RETURN_IF_ERROR(engine_->Load({&cut.graph(), cut.sides(), k}));
+  KSTEP_RETURN_IF_ERROR(engine_->Solve(Goal::kOneSet, stop));
+  if (engine_->Improves()) engine_->ReadSet({}, flips);
   return absl::OkStatus();
 }
 

@@ -70,8 +70,8 @@ class Searcher {
                                const StopCheck& stop = {});
 
  private:
-  struct Memory;
-  std::unique_ptr<Memory> memory_;
+  class Engine;
+  std::unique_ptr<Engine> engine_;
 };
 
 }  // namespace kstep

@@ -1,0 +1,122 @@
+#include "common/search/shortlist.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace kstep::search {
+
+Greedy Shortlist::Reset(const Problem& problem) {
+  problem_ = problem;
+  const Vertex n = problem.vertices();
+  vertices_.resize(n);
+  std::iota(vertices_.begin(), vertices_.end(), 0);
+  listed_.assign(n, 1);
+  reach_.assign(n, 2 * (problem.k - 1) * problem.scale.coupling);
+  return FlipGreedily();
+}
+
+Greedy Shortlist::FlipGreedily() {
+  gains_.assign(problem_.gains.begin(), problem_.gains.end());
+  Greedy greedy;
+  Value value = 0;
+  for (int size = 1; size <= problem_.k; ++size) {
+    const Vertex v = std::ranges::max_element(gains_) - gains_.begin();
+    value += gains_[v];
+    greedy.least_gain = std::min(greedy.least_gain, gains_[v]);
+    if (size == problem_.k || !problem_.exactly) greedy.value = std::max(greedy.value, value);
+    gains_[v] = -kHighest;
+    for (uint32_t i = problem_.offsets[v]; i < problem_.offsets[v + 1]; ++i) {
+      gains_[problem_.neighbors[i]] += problem_.scale.Bonus(problem_.couplings[i]);
+    }
+  }
+  return greedy;
+}
+
+void Shortlist::Narrow(Value least) {
+  Drop(least);
+  // Each vertex dropped lowers its neighbours' reach. Go on while that pays.
+  for (size_t before = SIZE_MAX; vertices_.size() < before - before / 4;) {
+    before = vertices_.size();
+    TightenReach();
+    Drop(least);
+  }
+}
+
+void Shortlist::TightenReach() {
+  // Multiplying by one of these saves a branch that could not be predicted.
+  constexpr double kAttraction[] = {0, -1};
+  for (const Vertex v : vertices_) {
+    double first = 0;
+    double second = 0;
+    int count = 0;
+    for (uint32_t i = problem_.offsets[v]; i < problem_.offsets[v + 1]; ++i) {
+      const double pull = problem_.couplings[i] * kAttraction[listed_[problem_.neighbors[i]]];
+      const double lesser = first < pull ? first : pull;
+      second = second > lesser ? second : lesser;
+      first = first > pull ? first : pull;
+      count += pull > 0;
+    }
+    const int seconds = std::min(count, problem_.k - 1) - 1;
+    reach_[v] = problem_.scale.Bonus(-first) + seconds * problem_.scale.Bonus(-second);
+  }
+}
+
+void Shortlist::Drop(Value least) {
+  const int others = problem_.k - 1;
+  Largest potentials(others, problem_.exactly ? -problem_.scale.magnitude / problem_.k - 1 : 0);
+  for (const Vertex v : vertices_) potentials.See(Potential(v));
+  const Value least_potential = least - potentials.Sum(others);
+  // If the size is free, a member that costs more than it brings would be left out.
+  const Value least_share = problem_.exactly ? kLowest : -problem_.scale.tolerance;
+  size_t kept = 0;
+  for (const Vertex v : vertices_) {
+    const Value gain = problem_.gains[v];
+    const bool keep =
+        (Potential(v) >= least_potential) & ((gain + reach_[v] >= least_share) | (gain >= least));
+    listed_[v] = keep;
+    vertices_[kept] = v;
+    kept += keep;
+  }
+  vertices_.resize(kept);
+}
+
+void Shortlist::Sort() {
+  if (vertices_.size() == problem_.vertices()) TightenReach();
+  order_.clear();
+  for (const Vertex v : vertices_) order_.emplace_back(-Potential(v), v);
+  std::sort(order_.begin(), order_.end());
+  for (size_t i = 0; i < order_.size(); ++i) vertices_[i] = order_[i].second;
+}
+
+Problem Shortlist::Restrict() {
+  const size_t n = vertices_.size();
+  place_.resize(problem_.vertices());
+  gains_.resize(n);
+  offsets_.resize(n + 1);
+  size_t room = 0;
+  for (size_t i = 0; i < n; ++i) {
+    const Vertex v = vertices_[i];
+    place_[v] = i;
+    gains_[i] = problem_.gains[v];
+    room += problem_.offsets[v + 1] - problem_.offsets[v];
+  }
+  if (neighbors_.size() < room) {
+    neighbors_.resize(room);
+    couplings_.resize(room);
+  }
+  uint32_t size = 0;
+  for (size_t i = 0; i < n; ++i) {
+    const uint32_t end = problem_.offsets[vertices_[i] + 1];
+    for (uint32_t j = problem_.offsets[vertices_[i]]; j < end; ++j) {
+      const Vertex u = problem_.neighbors[j];
+      neighbors_[size] = place_[u];
+      couplings_[size] = problem_.couplings[j];
+      size += listed_[u];
+    }
+    offsets_[i + 1] = size;
+  }
+  const int k = static_cast<int>(std::min<size_t>(problem_.k, n));
+  return {gains_, offsets_, neighbors_, couplings_, problem_.scale, k, problem_.exactly};
+}
+
+}  // namespace kstep::search
