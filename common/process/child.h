@@ -33,6 +33,8 @@ class Child {
   // Blocks until the process ends. OK if it exited with 0; otherwise says how it ended.
   absl::Status Wait() const;
 
+  pid_t pid() const { return pid_; }
+
   // May be called while another thread waits.
   void Kill() const;
 

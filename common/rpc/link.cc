@@ -1,11 +1,14 @@
 #include "common/rpc/link.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "absl/flags/flag.h"
 #include "absl/time/time.h"
 #include "common/base/status.h"
 #include "common/process/child.h"
+#include "common/process/cores.h"
 #include "common/process/signals.h"
 #include "spdlog/spdlog.h"
 
@@ -34,11 +37,24 @@ FlagGroup LinkFlags() { return {"The learner", {"learner", "learner_timeout"}}; 
 bool LearnerIsGiven() { return !absl::GetFlag(FLAGS_learner).empty(); }
 
 absl::StatusOr<LinkOptions> LinkOptionsFromFlags(const Security& security) {
+  if (!LearnerIsGiven()) return Invalid("--learner=HOST:PORT is needed");
   KSTEP_ASSIGN_OR_RETURN(Address learner,
                          At("--learner", ParseAddress(absl::GetFlag(FLAGS_learner))));
   const absl::Duration timeout = absl::GetFlag(FLAGS_learner_timeout);
   if (timeout <= absl::ZeroDuration()) return Invalid("--learner_timeout must be more than 0");
   return LinkOptions{std::move(learner), security, absl::ToChronoNanoseconds(timeout)};
+}
+
+absl::StatusOr<int> WorkerThreads(int threads) {
+  if (threads < 0 || threads > kMaxWorkerThreads) return Invalid("choose 0 to ", kMaxWorkerThreads);
+  return threads > 0 ? threads : AvailableCores();
+}
+
+absl::Status CheckSize(const google::protobuf::Message& message) {
+  if (message.ByteSizeLong() <= kMaxMessageBytes) return absl::OkStatus();
+  return absl::ResourceExhaustedError(absl::StrCat("a work unit of ", message.ByteSizeLong() >> 20,
+                                                   " MiB is over the limit of ",
+                                                   kMaxMessageBytes >> 20, " MiB"));
 }
 
 // Each stay has a channel of its own, because gRPC's backoff after a failed look-up of a name grows
@@ -54,6 +70,7 @@ bool Link::Greet(v1::Hello::Role role) {
   v1::WorkerMessage hello;
   hello.mutable_hello()->set_role(role);
   hello.mutable_hello()->set_version(Version());
+  if (IsChild()) hello.mutable_hello()->set_child(getpid());
   v1::LearnerMessage answer;
   if (!Write(hello) || !Read(answer)) return false;
   welcome_ = std::move(*answer.mutable_welcome());
@@ -72,7 +89,7 @@ absl::Status Link::Close() {
   return FromGrpc(stream_->Finish());
 }
 
-absl::Status StayJoined(const LinkOptions& options, v1::Hello::Role role,
+absl::Status StayJoined(const LinkOptions& options, v1::Hello::Role role, WorkerStats& stats,
                         const std::stop_token& stop,
                         const std::function<absl::Status(Link&)>& work) {
   const std::string learner = "the learner at " + options.learner.ToString();
@@ -84,7 +101,10 @@ absl::Status StayJoined(const LinkOptions& options, v1::Hello::Role role,
     Link link(options, stop);
     if (link.Greet(role)) {
       spdlog::log(level, "joined {}", learner);
-      if (absl::Status error = work(link); !error.ok()) {
+      stats.joined = true;
+      const absl::Status error = work(link);
+      stats.joined = false;
+      if (!error.ok()) {
         link.Cancel();
         link.Close().IgnoreError();
         return error;

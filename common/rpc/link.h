@@ -8,6 +8,7 @@
 
 #include "absl/status/statusor.h"
 #include "common/rpc/transport.h"
+#include "common/rpc/worker_stats.h"
 #include "kstep/v1/cluster.grpc.pb.h"
 
 namespace kstep {
@@ -22,6 +23,12 @@ struct LinkOptions {
 FlagGroup LinkFlags();
 bool LearnerIsGiven();
 absl::StatusOr<LinkOptions> LinkOptionsFromFlags(const Security& security);
+
+// Checks a flag's number of threads, and turns 0 into the number of cores.
+absl::StatusOr<int> WorkerThreads(int threads);
+
+// A message that is too large would break the stream, which would look like a passing fault.
+absl::Status CheckSize(const google::protobuf::Message& message);
 
 // One stay with one start of the learner. Reads and writes return false once it is over.
 class Link {
@@ -56,7 +63,7 @@ class Link {
 // Calls `work` for each stay; it returns OK when the stay is over, or an error that is final.
 // Returns OK when training is done or a stop is requested, and an error if the learner refuses this
 // worker or stays out of reach for too long.
-absl::Status StayJoined(const LinkOptions& options, v1::Hello::Role role,
+absl::Status StayJoined(const LinkOptions& options, v1::Hello::Role role, WorkerStats& stats,
                         const std::stop_token& stop,
                         const std::function<absl::Status(Link&)>& work);
 

@@ -1,0 +1,42 @@
+#include "absl/flags/flag.h"
+#include "actor/actor.h"
+#include "common/base/status.h"
+#include "common/process/command_line.h"
+#include "common/process/signals.h"
+
+ABSL_FLAG(std::string, oracle, "",
+          "Where to send states, as HOST:PORT; calls are spread over all the host's addresses. By "
+          "default the learner names its least busy oracle");
+ABSL_FLAG(int, threads, 1, "Work units to compute at once. 0 means one for each core");
+
+namespace kstep {
+namespace {
+
+absl::Status Run(const std::vector<std::string>& arguments) {
+  KSTEP_RETURN_IF_ERROR(RefuseArguments(arguments));
+  ActorOptions options;
+  KSTEP_ASSIGN_OR_RETURN(const Security security, SecurityFromFlags());
+  KSTEP_ASSIGN_OR_RETURN(options.link, LinkOptionsFromFlags(security));
+  if (const std::string oracle = absl::GetFlag(FLAGS_oracle); !oracle.empty()) {
+    KSTEP_ASSIGN_OR_RETURN(options.oracle, At("--oracle", ParseAddress(oracle)));
+  }
+  KSTEP_ASSIGN_OR_RETURN(options.threads,
+                         At("--threads", WorkerThreads(absl::GetFlag(FLAGS_threads))));
+  WorkerStats stats;
+  const StopSignal signal;
+  return RunActor(options, stats, signal.token());
+}
+
+}  // namespace
+}  // namespace kstep
+
+int main(int argc, char** argv) {
+  const kstep::Usage usage = {
+      .synopsis = "actor --learner=HOST:PORT [FLAGS]",
+      .about =
+          "Draws graphs and rolls out the learner's policy, and sends states on to be labelled.\n"
+          "It takes every setting from the learner, and may join or leave at any moment.",
+      .groups = {kstep::LinkFlags(), {"Work", {"oracle", "threads"}}, kstep::ClientSecurityFlags()},
+      .example = "actor --learner=node1:7070 --token_file=token --threads=0"};
+  return kstep::RunProgram(argc, argv, usage, kstep::Run);
+}

@@ -1,0 +1,187 @@
+#include "learner/cluster/leases.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+
+namespace kstep {
+namespace {
+
+constexpr size_t kRecentTimes = 33;
+constexpr int kMaxDoublings = 12;
+// Labels for a finished unit that have not come by now were lost on the way.
+constexpr Duration kForgetLabels = std::chrono::minutes(1);
+
+// Less is better.
+auto Burden(const auto& worker) {
+  return std::pair(worker.late, static_cast<double>(worker.held) / worker.threads);
+}
+
+}  // namespace
+
+void Leases::AddUnit(UnitId unit, bool needs_labels) {
+  units_[unit] = {.needs_labels = needs_labels};
+  waiting_.insert(unit);
+}
+
+void Leases::RemoveUnit(UnitId unit) {
+  units_.erase(unit);
+  waiting_.erase(unit);
+}
+
+void Leases::RemoveWorker(WorkerId worker) {
+  for (auto lease = leases_.begin(); lease != leases_.end();) {
+    const bool depends = lease->second.actor == worker || lease->second.oracle == worker;
+    lease = depends ? Drop(lease) : std::next(lease);
+  }
+  actors_.erase(worker);
+  oracles_.erase(worker);
+}
+
+std::vector<Grant> Leases::Assign(Time now) {
+  std::vector<Grant> grants;
+  for (auto unit = waiting_.begin(); unit != waiting_.end() && FreeActor(std::nullopt);) {
+    Work& work = units_.at(*unit);
+    const std::optional<WorkerId> actor = FreeActor(StillActing(work));
+    if (!actor || now < work.not_before || (work.needs_labels && oracles_.empty())) {
+      ++unit;
+      continue;
+    }
+    Lease lease = {.unit = *unit, .actor = *actor, .given = now};
+    if (work.needs_labels) lease.oracle = LeastBusyOracle();
+    grants.push_back({next_lease_, *unit, *actor, lease.oracle, work.newest.has_value()});
+    Count(lease, +1);
+    work.newest = next_lease_;
+    leases_.emplace(next_lease_++, lease);
+    unit = waiting_.erase(unit);
+  }
+  return grants;
+}
+
+void Leases::Expire(Time now) {
+  for (auto entry = leases_.begin(); entry != leases_.end();) {
+    Lease& lease = entry->second;
+    const auto work = units_.find(lease.unit);
+    if (!lease.late && now - lease.given > Patience(lease)) {
+      Count(lease, -1);
+      lease.late = true;
+      Count(lease, +1);
+      if (work != units_.end()) ++work->second.expiries;
+      Reopen(entry);
+    }
+    const bool forget = work == units_.end() && !lease.acting && now - lease.given > kForgetLabels;
+    entry = forget ? Drop(entry) : std::next(entry);
+  }
+}
+
+std::optional<UnitId> Leases::RolloutsCame(LeaseId id, WorkerId actor, Time now) {
+  const auto lease = leases_.find(id);
+  if (lease == leases_.end() || lease->second.actor != actor || !lease->second.acting) return {};
+  Count(lease->second, -1);
+  lease->second.acting = false;
+  return Settle(lease, now);
+}
+
+std::optional<UnitId> Leases::LabelsCame(LeaseId id, Time now) {
+  const auto lease = leases_.find(id);
+  if (lease == leases_.end() || !lease->second.oracle) return {};
+  Count(lease->second, -1);
+  lease->second.oracle.reset();
+  return Settle(lease, now);
+}
+
+void Leases::Lost(LeaseId lease, WorkerId actor, Time now) {
+  if (Work* work = TakeBack(lease, actor)) work->not_before = now + kRetryPause;
+}
+
+absl::Status Leases::Failed(LeaseId id, WorkerId actor, absl::string_view error) {
+  const auto lease = leases_.find(id);
+  if (lease == leases_.end()) return absl::OkStatus();
+  const UnitId unit = lease->second.unit;
+  Work* work = TakeBack(id, actor);
+  if (work == nullptr || ++work->failures < kMaxFailures) return absl::OkStatus();
+  return absl::AbortedError(absl::StrCat("unit ", unit.index, " of update ", unit.update,
+                                         " failed ", kMaxFailures, " times: ", error));
+}
+
+std::optional<WorkerId> Leases::FreeActor(std::optional<WorkerId> except) const {
+  const bool short_units = median_time_ && *median_time_ < kShortUnit;
+  const std::pair<const WorkerId, Worker>* best = nullptr;
+  for (const auto& entry : actors_) {
+    const Worker& actor = entry.second;
+    const int room = actor.threads * (short_units && actor.late == 0 ? 2 : 1);
+    if (actor.held >= room || entry.first == except) continue;
+    if (best == nullptr || Burden(actor) < Burden(best->second)) best = &entry;
+  }
+  return best == nullptr ? std::nullopt : std::optional(best->first);
+}
+
+WorkerId Leases::LeastBusyOracle() const {
+  return std::ranges::min_element(oracles_, {}, [](const auto& o) { return Burden(o.second); })
+      ->first;
+}
+
+std::optional<WorkerId> Leases::StillActing(const Work& work) const {
+  const auto lease = work.newest ? leases_.find(*work.newest) : leases_.end();
+  if (lease == leases_.end() || !lease->second.acting) return std::nullopt;
+  return lease->second.actor;
+}
+
+Duration Leases::Patience(const Lease& lease) const {
+  const Duration first =
+      median_time_ ? std::max(kLateMedians * *median_time_, kLeastPatience) : kFirstPatience;
+  const auto work = units_.find(lease.unit);
+  return first * (1 << (work == units_.end() ? 0 : std::min(work->second.expiries, kMaxDoublings)));
+}
+
+// Adds the lease to its workers' counts, or takes it away. An oracle is not blamed for a lease
+// whose actor is still at work.
+void Leases::Count(const Lease& lease, int sign) {
+  if (lease.acting) {
+    Worker& actor = actors_.at(lease.actor);
+    actor.held += sign;
+    if (lease.late) actor.late += sign;
+  }
+  if (lease.oracle && !(lease.late && lease.acting)) {
+    Worker& oracle = oracles_.at(*lease.oracle);
+    oracle.held += sign;
+    if (lease.late) oracle.late += sign;
+  }
+}
+
+// Counts what is left of a lease after one part came, and ends the lease if nothing is.
+UnitId Leases::Settle(LeaseMap::iterator entry, Time now) {
+  const Lease lease = entry->second;
+  Count(lease, +1);
+  if (lease.acting || lease.oracle) return lease.unit;
+  leases_.erase(entry);
+  recent_times_.push_back(now - lease.given);
+  if (recent_times_.size() > kRecentTimes) recent_times_.pop_front();
+  std::vector<Duration> times(recent_times_.begin(), recent_times_.end());
+  const auto middle = times.begin() + times.size() / 2;
+  std::ranges::nth_element(times, middle);
+  median_time_ = *middle;
+  return lease.unit;
+}
+
+void Leases::Reopen(LeaseMap::iterator lease) {
+  const auto work = units_.find(lease->second.unit);
+  if (work != units_.end() && work->second.newest == lease->first) waiting_.insert(work->first);
+}
+
+Leases::LeaseMap::iterator Leases::Drop(LeaseMap::iterator lease) {
+  Count(lease->second, -1);
+  Reopen(lease);
+  return leases_.erase(lease);
+}
+
+// Returns the lease's unit, if that is still unfinished.
+Leases::Work* Leases::TakeBack(LeaseId id, WorkerId actor) {
+  const auto lease = leases_.find(id);
+  if (lease == leases_.end() || lease->second.actor != actor) return nullptr;
+  const auto work = units_.find(lease->second.unit);
+  Drop(lease);
+  return work == units_.end() ? nullptr : &work->second;
+}
+
+}  // namespace kstep

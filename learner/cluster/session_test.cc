@@ -1,0 +1,137 @@
+#include "learner/cluster/session.h"
+
+#include <atomic>
+#include <future>
+
+#include "absl/strings/str_format.h"
+#include "common/base/status.h"
+#include "common/process/command_line.h"
+#include "gmock/gmock.h"
+#include "google/protobuf/text_format.h"
+#include "gtest/gtest.h"
+#include "learner/cluster/children.h"
+
+namespace kstep {
+namespace {
+
+using ::testing::HasSubstr;
+
+struct FakeTask : Task {
+  size_t parameters() const override { return 2; }
+  bool NeedsLabels(int64_t) const override { return true; }
+  absl::StatusOr<Acted> Act(UnitId, std::span<const float>) const override { return Acted(); }
+  absl::Status Check(const v1::Rollouts&) const override { return verdict; }
+  absl::Status Check(const v1::LabelledStates&) const override { return verdict; }
+  std::string Probe() const override { return "p"; }
+
+  absl::Status verdict;
+};
+
+class SessionTest : public testing::Test {
+ protected:
+  SessionTest() {
+    reception_.welcome.set_start(7);
+    reception_.welcome.mutable_job()->add_graphs("abc");
+    exchange_.Open(0, std::make_shared<std::vector<float>>(2, 0.5f), true);
+  }
+
+  // Starts a session that has said hello.
+  Session& Join(const std::string& role, const std::string& host = "127.0.0.1") {
+    Session& session = sessions_.emplace_back(reception_, Address{host, 999},
+                                              [this](auto message) { sent_.push_back(message); });
+    EXPECT_EQ(Say(session, absl::StrFormat("hello {role: %s version: '%s'}", role, Version())), "");
+    return session;
+  }
+
+  // Returns the reason for a refusal.
+  static std::string Say(Session& session, const std::string& text) {
+    v1::WorkerMessage message;
+    EXPECT_TRUE(google::protobuf::TextFormat::ParseFromString(text, &message));
+    return std::string(session.Handle(message).message());
+  }
+
+  static constexpr char kReady[] = "ready {probe: 'p' threads: 1 address: '0.0.0.0:50'}";
+  FakeTask task_;
+  Exchange exchange_{1, [] { return Time(); }};
+  Reception reception_{task_, exchange_, {}, {{"abc", "graph"}}, "p", "p"};
+  std::vector<v1::LearnerMessage> sent_;
+  std::list<Session> sessions_;
+};
+
+TEST_F(SessionTest, AUnitGoesAllTheWay) {
+  Session& actor = Join("ACTOR");
+  EXPECT_EQ(Say(actor, "fetch_graph: 'abc'"), "");
+  EXPECT_EQ(sent_.back().graph(), "graph");
+  EXPECT_EQ(Say(actor, kReady), "");
+  Session& oracle = Join("ORACLE", "10.1.2.3");
+  EXPECT_EQ(Say(oracle, kReady), "");
+  EXPECT_EQ(sent_.back().lease().oracle(), "10.1.2.3:50");
+  EXPECT_THAT(sent_.back().lease().weights(), testing::ElementsAre(0.5, 0.5));
+  EXPECT_EQ(Say(actor, "rollouts {ticket {start: 7 lease: 1}}"), "");
+  EXPECT_EQ(Say(oracle, "labels {ticket {start: 7 lease: 1}}"), "");
+  EXPECT_EQ(exchange_.Await(0, {}, {})->size(), 1);
+}
+
+TEST_F(SessionTest, AnOracleBesideTheLearnerIsNamedByItsPortAlone) {
+  Say(Join("ORACLE"), kReady);
+  Say(Join("ACTOR"), kReady);
+  EXPECT_EQ(sent_.back().lease().oracle(), ":50");
+}
+
+TEST_F(SessionTest, AWorkerThatComputesDifferentlyIsRefusedUnlessMixingIsAllowed) {
+  EXPECT_THAT(Say(Join("ACTOR"), "ready {probe: 'q' threads: 1}"), HasSubstr("--allow_mixed"));
+  EXPECT_THAT(Say(Join("ORACLE"), "ready {probe: 'q' threads: 1}"), HasSubstr("--allow_mixed"));
+  reception_.actor_probe.reset();
+  EXPECT_EQ(Say(Join("ACTOR"), "ready {probe: 'q' threads: 1}"), "");
+}
+
+TEST_F(SessionTest, BadMessagesAreRefusedAndNothingOfThemIsKept) {
+  Session stranger(reception_, {}, [](auto) { FAIL(); });
+  EXPECT_NE(Say(stranger, kReady), "");
+  EXPECT_THAT(Say(stranger, "hello {role: ACTOR version: '0\\n'}"), HasSubstr("kstep 0\\n,"));
+  for (const char* early : {"", "hello {}", "rollouts {ticket {start: 7}}", "fetch_graph: 'x'",
+                            "ready {probe: 'p'}", "ready {probe: 'p' threads: 1 address: 'x'}"}) {
+    EXPECT_NE(Say(Join("ORACLE"), early), "") << early;
+  }
+  Session& actor = Join("ACTOR");
+  Session& oracle = Join("ORACLE");
+  Say(actor, kReady);
+  Say(oracle, kReady);
+  for (const char* wrong :
+       {kReady, "labels {ticket {start: 7 lease: 1}}", "rollouts {ticket {start: 6 lease: 1}}",
+        "rollouts {ticket {start: 7 lease: 1} seconds: nan}"}) {
+    EXPECT_NE(Say(actor, wrong), "") << wrong;
+  }
+  task_.verdict = Invalid("why");
+  EXPECT_EQ(Say(actor, "rollouts {ticket {start: 7 lease: 1}}"), "bad rollouts: why");
+  EXPECT_EQ(Say(oracle, "labels {ticket {start: 7 lease: 1}}"), "bad labels: why");
+  EXPECT_TRUE(exchange_.Await(0, {}, {})->empty());
+}
+
+TEST_F(SessionTest, AUnitThatKeepsFailingEndsTheRunWithItsError) {
+  Say(Join("ORACLE"), kReady);
+  Session& actor = Join("ACTOR");
+  Say(actor, kReady);
+  for (int lease = 1; lease <= Leases::kMaxFailures; ++lease) {
+    EXPECT_TRUE(exchange_.Await(0, {}, {}).ok());
+    Say(actor,
+        absl::StrFormat("failure {ticket {start: 7 lease: %d} error: 'why' in_computation: true}",
+                        lease));
+  }
+  EXPECT_THAT(exchange_.Await(0, {}, {}).status().ToString(), HasSubstr("3 times: why"));
+}
+
+TEST(Children, AChildIsGivenUpOnlyOnceTheRunStopsMoving) {
+  constexpr int kLivesWithProgress = 3 * Children::kMaxDeaths;
+  std::atomic<int> lives = 0;
+  std::promise<absl::Status> end;
+  Children children([&] { return std::min(++lives, kLivesWithProgress); },
+                    [&](const absl::Status& error) { end.set_value(error); });
+  ASSERT_TRUE(children.Start("actor 1", {"/bin/false"}).ok());
+  EXPECT_THAT(end.get_future().get().ToString(),
+              HasSubstr("actor 1 keeps dying: it exited with status 1"));
+  EXPECT_GT(lives, kLivesWithProgress);
+}
+
+}  // namespace
+}  // namespace kstep

@@ -1,0 +1,72 @@
+#include "absl/flags/flag.h"
+#include "common/base/status.h"
+#include "common/process/child.h"
+#include "common/process/command_line.h"
+#include "common/process/signals.h"
+#include "oracle_service/screening.h"
+#include "spdlog/spdlog.h"
+
+ABSL_FLAG(std::string, listen, "",
+          "Where to serve, as HOST:PORT. By default 127.0.0.1:7071, or a free loopback port with "
+          "--learner");
+ABSL_FLAG(bool, open_queries, false,
+          "Answer queries from anyone, with no token. Work for a learner still needs it");
+ABSL_FLAG(int, screen_threads, 0,
+          "Work units to label at once for the learner. 0 means one for each core");
+
+namespace kstep {
+namespace {
+
+constexpr int kDefaultPort = 7071;
+constexpr std::chrono::milliseconds kShutdownGrace(500);
+
+absl::StatusOr<ServerOptions> ServerOptionsFromFlags() {
+  ServerOptions options = {.listen = {"127.0.0.1", LearnerIsGiven() ? 0 : kDefaultPort},
+                           .open = absl::GetFlag(FLAGS_open_queries) && !LearnerIsGiven()};
+  if (const std::string listen = absl::GetFlag(FLAGS_listen); !listen.empty()) {
+    KSTEP_ASSIGN_OR_RETURN(options.listen, At("--listen", ParseAddress(listen)));
+  }
+  KSTEP_ASSIGN_OR_RETURN(options.security, SecurityFromFlags());
+  return options;
+}
+
+absl::Status Run(const std::vector<std::string>& arguments) {
+  KSTEP_RETURN_IF_ERROR(RefuseArguments(arguments));
+  KSTEP_ASSIGN_OR_RETURN(const ServerOptions options, ServerOptionsFromFlags());
+  KSTEP_ASSIGN_OR_RETURN(const int threads, At("--screen_threads",
+                                               WorkerThreads(absl::GetFlag(FLAGS_screen_threads))));
+  std::vector<grpc::Service*> services;
+  WorkerStats stats;
+  std::optional<ScreeningService> screening;
+  if (LearnerIsGiven()) {
+    KSTEP_ASSIGN_OR_RETURN(const LinkOptions link, LinkOptionsFromFlags(options.security));
+    services.push_back(&screening.emplace(link, threads, stats));
+  }
+  const StopSignal signal;
+  KSTEP_ASSIGN_OR_RETURN(const std::unique_ptr<Server> server, Server::Start(options, services));
+  spdlog::log(IsChild() ? spdlog::level::debug : spdlog::level::info, "listening on {}",
+              server->address().ToString());
+  if (screening) {
+    KSTEP_RETURN_IF_ERROR(screening->WorkForLearner(server->address(), signal.token()));
+  } else {
+    WaitForStop(signal.token());
+  }
+  server->Shutdown(kShutdownGrace);
+  return absl::OkStatus();
+}
+
+}  // namespace
+}  // namespace kstep
+
+int main(int argc, char** argv) {
+  const kstep::Usage usage = {
+      .synopsis = "oracle_service [--listen=HOST:PORT] [--learner=HOST:PORT] [FLAGS]",
+      .about =
+          "Finds the best sets of k flips by exact search, for any gRPC client. Given a learner,\n"
+          "it also labels the states that actors send, and ends when training does.",
+      .groups = {{"Serving", {"listen", "open_queries", "screen_threads"}},
+                 kstep::LinkFlags(),
+                 kstep::SecurityFlags()},
+      .example = "oracle_service --listen=0.0.0.0:7071 --learner=node1:7070 --token_file=token"};
+  return kstep::RunProgram(argc, argv, usage, kstep::Run);
+}
