@@ -1,0 +1,153 @@
+#include "common/formats/partition.h"
+
+#include <csv.h>
+
+#include <algorithm>
+#include <iostream>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "common/base/file.h"
+#include "common/formats/layout.h"
+#include "nlohmann/json.hpp"
+
+namespace kstep {
+namespace {
+
+// 0 or 1, or -1 where the sides are spins.
+std::optional<int> ParseSide(absl::string_view text) {
+  if (absl::EqualsIgnoreCase(text, "true")) return 1;
+  if (absl::EqualsIgnoreCase(text, "false")) return 0;
+  const std::optional<double> number = ParseNumber(text);
+  if (number != 0 && number != 1 && number != -1) return std::nullopt;
+  return *number;
+}
+
+class SideCollector {
+ public:
+  explicit SideCollector(const VertexNames& names)
+      : names_(names), index_(names), sides_(names.size(), kUnset) {}
+
+  absl::Status Set(absl::string_view name, absl::string_view side) {
+    const std::optional<Vertex> v = index_.Find(name);
+    if (!v) return Invalid("the graph has no vertex ", Quoted(name));
+    if (sides_[*v] != kUnset) return Invalid("the vertex ", Quoted(name), " is given twice");
+    return Set(*v, side);
+  }
+
+  // For sides that come without names, in the order of the vertices' numbers.
+  absl::Status SetNext(absl::string_view side) {
+    if (next_ == sides_.size()) return Invalid("more sides than the graph's ", next_, " vertices");
+    if (!ParseId(names_[next_])) {
+      return Invalid("give a name with each side, since the graph's vertices are not numbered");
+    }
+    return Set(next_++, side);
+  }
+
+  absl::StatusOr<Sides> Finish() {
+    const auto unset = std::ranges::find(sides_, kUnset);
+    if (unset == sides_.end()) return std::move(sides_);
+    return Invalid("no side for ", std::ranges::count(sides_, kUnset), " of the graph's ",
+                   sides_.size(), " vertices, such as ", Quoted(names_[unset - sides_.begin()]));
+  }
+
+ private:
+  static constexpr uint8_t kUnset = 2;
+
+  absl::Status Set(Vertex v, absl::string_view text) {
+    const std::optional<int> side = ParseSide(text);
+    if (!side) return Invalid("a side is 0 or 1, or -1 or 1, not ", Quoted(text));
+    if (*side != 1 && low_.value_or(*side) != *side) return Invalid("the sides mix 0 and -1");
+    if (*side != 1) low_ = side;
+    sides_[v] = *side == 1;
+    return absl::OkStatus();
+  }
+
+  const VertexNames& names_;
+  const VertexIndex index_;
+  Sides sides_;
+  Vertex next_ = 0;
+  std::optional<int> low_;
+};
+
+absl::Status CollectJson(absl::string_view text, SideCollector& collector) {
+  nlohmann::json json;
+  try {
+    json = nlohmann::json::parse(text.begin(), text.end());
+  } catch (const nlohmann::json::exception& error) {
+    const absl::string_view message = error.what();
+    return Invalid(message.substr(message.find(' ') + 1, 200));
+  }
+  const bool wrapped = json.contains("sides") && json["sides"].is_structured();
+  const nlohmann::json& sides = wrapped ? json["sides"] : json;
+  for (const auto& item : sides.items()) {
+    const nlohmann::json& value = item.value();
+    const std::string side = value.is_structured() ? value.type_name()
+                             : value.is_string()   ? value.get<std::string>()
+                                                   : value.dump();
+    KSTEP_RETURN_IF_ERROR(sides.is_array() ? collector.SetNext(side)
+                                           : collector.Set(item.key(), side));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CollectRows(absl::string_view text, SideCollector& collector) {
+  Rows rows(text, FindSeparator(text, Format::kAuto));
+  std::optional<size_t> width;
+  for (Fields cells; rows.Next();) {
+    cells = rows.cells();
+    std::erase(cells, "");
+    // Titles and headings. Every vertex must still be found below them.
+    if (!width && (!ParseSide(cells.back()) && !IsNumeric(cells.back()))) continue;
+    if (!width) width = cells.size();
+    if (cells.size() != width || width > 2) {
+      return InvalidLine(rows.line(), "expected a vertex and its side");
+    }
+    const absl::Status status =
+        width == 1 ? collector.SetNext(cells[0]) : collector.Set(cells[0], cells[1]);
+    if (!status.ok()) return InvalidLine(rows.line(), status.message());
+  }
+  return rows.status();
+}
+
+void AppendCell(absl::string_view cell, std::string& text) {
+  if (std::ranges::all_of(cell, absl::ascii_isalnum)) return absl::StrAppend(&text, cell);
+  const size_t start = text.size(), room = 2 * cell.size() + 2;
+  text.resize(start + room);
+  text.resize(start + csv_write(&text[start], room, cell.data(), cell.size()));
+}
+
+}  // namespace
+
+absl::StatusOr<Sides> ReadPartition(const std::string& path, const VertexNames& names) {
+  KSTEP_ASSIGN_OR_RETURN(const std::string text, ReadText(path));
+  return ParsePartition(text, ShownPath(path), names);
+}
+
+absl::StatusOr<Sides> ParsePartition(absl::string_view text, absl::string_view name,
+                                     const VertexNames& names) {
+  SideCollector collector(names);
+  const bool json = absl::StripLeadingAsciiWhitespace(text).find_first_of("{[") == 0;
+  KSTEP_RETURN_IF_ERROR(
+      At(name, json ? CollectJson(text, collector) : CollectRows(text, collector)));
+  return At(name, collector.Finish());
+}
+
+std::string FormatPartition(const VertexNames& names, std::span<const uint8_t> sides) {
+  KSTEP_CHECK(sides.size() == names.size());
+  std::string text = "vertex,side\n";
+  for (Vertex v = 0; v < names.size(); ++v) {
+    AppendCell(names[v], text);
+    text += sides[v] ? ",1\n" : ",0\n";
+  }
+  return text;
+}
+
+absl::Status WritePartition(const std::string& path, const VertexNames& names,
+                            std::span<const uint8_t> sides) {
+  if (path != "-") return WriteFileAtomically(path, FormatPartition(names, sides));
+  std::cout << FormatPartition(names, sides);
+  return absl::OkStatus();
+}
+
+}  // namespace kstep

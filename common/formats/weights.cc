@@ -1,0 +1,106 @@
+#include "common/formats/weights.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/strip.h"
+#include "common/formats/rows.h"
+#include "common/formats/text.h"
+
+namespace kstep {
+namespace {
+
+// Whether a number with its mark at `at` has the shape of 1,234 or 123.456.
+bool CouldPartThousands(absl::string_view cell, size_t at) {
+  const size_t sign = cell[0] == '-' || cell[0] == '+';
+  return at > sign && at <= sign + 3 && cell[sign] != '0' && cell.size() == at + 4 &&
+         ParseCount(cell.substr(at + 1));
+}
+
+// Takes the text up to the first `end` that is outside quotes and brackets, and drops that end.
+absl::string_view TakeUntil(absl::string_view& text, char end) {
+  size_t at = 0;
+  while (at < text.size() && text[at] != end) at += GroupEnd(text.substr(at));
+  const absl::string_view taken = text.substr(0, at);
+  text.remove_prefix(std::min(at + 1, text.size()));
+  return absl::StripAsciiWhitespace(taken);
+}
+
+// The 2 in '2', "2" or np.float64(2).
+absl::string_view Unwrap(absl::string_view text) {
+  if (absl::StartsWith(text, "np.") && absl::ConsumeSuffix(&text, ")")) {
+    text.remove_prefix(text.find('(') + 1);
+  }
+  if (text.size() > 1 && text[0] == text.back() && (text[0] == '\'' || text[0] == '"')) {
+    return text.substr(1, text.size() - 2);
+  }
+  return text;
+}
+
+}  // namespace
+
+absl::Status WeightCells::Parse(absl::string_view cell, uint32_t line, double& weight) {
+  const size_t at =
+      std::ranges::find_if(cell, [](char c) { return c == '.' || c == ','; }) - cell.begin();
+  const char mark = at < cell.size() ? cell[at] : 0;
+  if (mark == ',') with_point_.assign(cell.data(), cell.size())[at] = '.';
+  const std::optional<double> number = ParseNumber(mark == ',' ? with_point_ : cell);
+  if (!number) return BadWeight(line, cell);
+  weight = *number;
+  if (mark == 0) return absl::OkStatus();
+
+  if (mark_ == 0) {
+    mark_ = mark;
+    first_marked_ = std::string(cell);
+    first_marked_line_ = line;
+  }
+  if (mark != mark_) {
+    return InvalidLine(line, "the weight ", Quoted(cell), " has another decimal mark than ",
+                       Quoted(first_marked_), " on line ", first_marked_line_,
+                       "; write weights with one mark, and none between thousands");
+  }
+  mark_is_decimal_ = mark_is_decimal_ || mark == usual_mark_ || !CouldPartThousands(cell, at);
+  return absl::OkStatus();
+}
+
+absl::Status WeightCells::Finish() const {
+  if (mark_ == 0 || mark_is_decimal_) return absl::OkStatus();
+  return InvalidLine(first_marked_line_, "the mark in the weight ", Quoted(first_marked_),
+                     " could part thousands or decimals; write weights with a decimal ",
+                     usual_mark_ == ',' ? "comma" : "point", ", and no mark between thousands");
+}
+
+absl::Status WeightAttributes::Parse(absl::string_view cell, uint32_t line, double& weight) {
+  absl::string_view items = cell;
+  if (!absl::ConsumePrefix(&items, "{") || !absl::ConsumeSuffix(&items, "}")) {
+    return InvalidLine(line, "expected attributes such as {'weight': 2}, not ", Quoted(cell));
+  }
+  weight = 1;
+  while (!items.empty()) {
+    const absl::string_view key = Unwrap(TakeUntil(items, ':'));
+    const absl::string_view value = Unwrap(TakeUntil(items, ','));
+    const std::optional<double> number = ParseNumber(value);
+    if (asked_.empty() ? absl::EqualsIgnoreCase(key, "weight") : key == asked_) {
+      if (!number) return BadWeight(line, value);
+      weight = *number;
+      found_ = true;
+    } else if (number && other_key_line_ == 0) {
+      other_key_ = std::string(key);
+      other_key_line_ = line;
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status WeightAttributes::Finish() const {
+  if (found_) return absl::OkStatus();
+  if (!asked_.empty())
+    return Invalid("--weight_column names no edge's attribute: ", Quoted(asked_));
+  if (other_key_line_ == 0) return absl::OkStatus();
+  return InvalidLine(other_key_line_, "no edge has a \"weight\", but ", Quoted(other_key_),
+                     " could be one; pass --weight_column with an attribute or none");
+}
+
+}  // namespace kstep
