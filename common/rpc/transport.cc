@@ -1,5 +1,7 @@
 #include "common/rpc/transport.h"
 
+#include <malloc.h>
+
 #include <mutex>
 
 #include "absl/strings/str_replace.h"
@@ -25,6 +27,7 @@ constexpr int kPingTimeoutMs = 5000;
 constexpr int kConnectionAgeMs = 15'000;
 // gRPC's default of 2 makes and ends a thread for nearly every call when calls overlap.
 constexpr int kIdleHandlerThreads = 16;
+constexpr int kReusedBlockBytes = 32 << 20;
 
 // gRPC's own health service starts a pool of threads that sleep in steps of 100 ms, which delays
 // every message a little and a shutdown a lot.
@@ -39,7 +42,10 @@ class Health final : public grpc::health::v1::Health::Service {
 void StartGrpc() {
   static std::once_flag once;
   std::call_once(once, [] {
-    // Debian's Abseil records the order of every lock, which gRPC takes by the dozen for a message.
+    // Otherwise malloc gives each large message's memory back, and the next one faults it in again.
+    mallopt(M_MMAP_THRESHOLD, kReusedBlockBytes);
+    mallopt(M_TRIM_THRESHOLD, 2 * kReusedBlockBytes);
+    // Abseil may be built to record the order of every lock, and gRPC takes dozens for a message.
     absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
     // What goes wrong also comes back as a status, which is reported in our own words.
     gpr_set_log_function([](gpr_log_func_args* log) { spdlog::debug("gRPC: {}", log->message); });
