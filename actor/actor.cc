@@ -13,14 +13,14 @@
 namespace kstep {
 namespace {
 
-using Weights = std::shared_ptr<const google::protobuf::RepeatedField<float>>;
+using SharedWeights = std::shared_ptr<const google::protobuf::RepeatedField<float>>;
 
 // Far more than a learner leases to one actor.
 constexpr size_t kMaxQueuedLeases = 1 << 14;
 
 struct Assignment {
   v1::Lease lease;
-  Weights weights;
+  SharedWeights weights;
 };
 
 // The work of one stay, once the task is known.
@@ -43,13 +43,13 @@ class Shift {
 
   // Returns when the stay is over.
   absl::Status TakeLeases() {
-    std::map<int64_t, Weights> weights;
+    std::map<int64_t, SharedWeights> weights;
     for (v1::LearnerMessage message; link_.Read(message);) {
       v1::Lease& lease = *message.mutable_lease();
       weights.erase(weights.begin(), weights.lower_bound(lease.oldest_update()));
-      Weights& kept = weights[lease.update()];
+      SharedWeights& kept = weights[lease.update()];
       if (kept == nullptr) {
-        kept = std::make_shared<Weights::element_type>(std::move(*lease.mutable_weights()));
+        kept = std::make_shared<SharedWeights::element_type>(std::move(*lease.mutable_weights()));
       }
       if (kept->size() != task_.parameters()) {
         return Invalid("the learner sent ", kept->size(), " weights for a policy that has ",
@@ -71,7 +71,7 @@ class Shift {
     GiveBack(failure);
   }
 
-  absl::Status ActAndSend(const v1::Lease& lease, const Weights::element_type& weights) {
+  absl::Status ActAndSend(const v1::Lease& lease, const SharedWeights::element_type& weights) {
     const WorkerStats::Timer timer(stats_);
     const UnitId unit = {lease.update(), static_cast<int>(lease.index())};
     KSTEP_ASSIGN_OR_RETURN(Acted acted, task_.Act(unit, std::span(weights.data(), weights.size())));

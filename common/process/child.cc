@@ -41,7 +41,7 @@ std::vector<char*> Pointers(std::vector<std::string>& strings) {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Child>> Child::Start(const Command& command) {
+absl::StatusOr<std::unique_ptr<Child>> Child::Start(const ChildCommand& command) {
   std::vector<std::string> words = command.arguments;
   words.insert(words.begin(), command.program);
   std::vector<std::string> environment = Environment(command.environment);

@@ -13,7 +13,7 @@
 
 namespace kstep {
 
-struct Command {
+struct ChildCommand {
   std::filesystem::path program;
   std::vector<std::string> arguments;
   std::map<std::string, std::string> environment;  // Added to this process's.
@@ -23,7 +23,7 @@ struct Command {
 // a pipe from the parent, whose closing its StopSignal notices, even after `kill -9`.
 class Child {
  public:
-  static absl::StatusOr<std::unique_ptr<Child>> Start(const Command& command);
+  static absl::StatusOr<std::unique_ptr<Child>> Start(const ChildCommand& command);
 
   // Kills the process and waits for it.
   ~Child();

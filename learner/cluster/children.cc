@@ -15,7 +15,7 @@ constexpr std::chrono::milliseconds kPausePerDeath(50);
 
 }  // namespace
 
-absl::Status Children::Start(const std::string& name, const Command& command) {
+absl::Status Children::Start(const std::string& name, const ChildCommand& command) {
   const std::lock_guard lock(mutex_);
   Slot slot = {name, command};
   KSTEP_RETURN_IF_ERROR(Spawn(slot));

@@ -26,7 +26,7 @@ class Children {
   ~Children() { EndAll(); }
 
   // `name` is for messages.
-  absl::Status Start(const std::string& name, const Command& command);
+  absl::Status Start(const std::string& name, const ChildCommand& command);
 
   // Says whether the process is connected to the learner. Other processes than children are
   // ignored.
@@ -42,7 +42,7 @@ class Children {
   using Clock = std::chrono::steady_clock;
   struct Slot {
     std::string name;
-    Command command;
+    ChildCommand command;
     std::unique_ptr<Child> child;
     Clock::time_point due;  // When it is taken for hung.
     std::thread keeper;

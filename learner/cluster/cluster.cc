@@ -74,7 +74,7 @@ class GrpcCluster final : public Cluster {
     return absl::OkStatus();
   }
 
-  void Open(int64_t update, Weights weights) override {
+  void Open(int64_t update, SharedWeights weights) override {
     KSTEP_CHECK(weights->size() == reception_.task.parameters());
     const bool needs_labels = reception_.task.NeedsLabels(update);
     if (const absl::Status status = needs_labels ? StartOracleOnce() : absl::OkStatus();
@@ -117,11 +117,11 @@ class GrpcCluster final : public Cluster {
     return absl::OkStatus();
   }
 
-  Command Worker(const std::string& program, bool listens) const {
+  ChildCommand Worker(const std::string& program, bool listens) const {
     Address learner = service_->address();
     if (learner.IsWildcard()) learner.host = "127.0.0.1";
     const auto level = spdlog::level::to_string_view(spdlog::get_level());
-    Command command = {SiblingProgram(program), TlsArguments(listens)};
+    ChildCommand command = {SiblingProgram(program), TlsArguments(listens)};
     command.arguments.insert(command.arguments.end(),
                              {"--learner=" + learner.ToString(), "--learner_timeout=inf",
                               "--log_level=" + std::string(level.data(), level.size())});
@@ -132,7 +132,7 @@ class GrpcCluster final : public Cluster {
 
   absl::Status StartOracleOnce() {
     if (options_.actors == 0 || std::exchange(has_oracle_, true)) return absl::OkStatus();
-    Command command = Worker("oracle_service", true);
+    ChildCommand command = Worker("oracle_service", true);
     // Whoever can reach the learner can then reach its oracle.
     command.arguments.push_back("--listen=" + Address{service_->address().host, 0}.ToString());
     return children_.Start("the oracle", command);

@@ -11,7 +11,7 @@ double Seconds(Duration time) { return std::chrono::duration<double>(time).count
 
 }  // namespace
 
-void Exchange::Open(int64_t update, Weights weights, bool needs_labels) {
+void Exchange::Open(int64_t update, SharedWeights weights, bool needs_labels) {
   const std::lock_guard lock(mutex_);
   KSTEP_CHECK(updates_.empty() || update == updates_.rbegin()->first + 1);
   updates_.emplace(

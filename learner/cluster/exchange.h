@@ -17,13 +17,13 @@
 
 namespace kstep {
 
-using Weights = std::shared_ptr<const std::vector<float>>;
+using SharedWeights = std::shared_ptr<const std::vector<float>>;
 
 // A lease, as its actor is to be told of it.
 struct Order {
   LeaseId lease;
   UnitId unit;
-  Weights weights;  // Null if the actor has this update's already.
+  SharedWeights weights;  // Null if the actor has this update's already.
   int64_t oldest_update;
   std::string oracle;
 };
@@ -38,7 +38,7 @@ class Exchange {
   Exchange(int units_per_update, std::function<Time()> clock)
       : units_per_update_(units_per_update), clock_(std::move(clock)) {}
 
-  void Open(int64_t update, Weights weights, bool needs_labels);
+  void Open(int64_t update, SharedWeights weights, bool needs_labels);
 
   // Closes an open update and returns its units, or returns none if they are not all there within
   // `patience`. Late leases are noticed only then, so call it again and again.
@@ -62,7 +62,7 @@ class Exchange {
 
  private:
   struct Update {
-    Weights weights;
+    SharedWeights weights;
     bool needs_labels;
     Assembly assembly;
     Time rollouts_came = Time::max();

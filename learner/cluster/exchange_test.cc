@@ -25,7 +25,7 @@ uint64_t MarkOf(const google::protobuf::Message& part) {
   return part.GetReflection()->GetUnknownFields(part).field(0).varint();
 }
 
-Weights WeightsOf(int64_t update) { return std::make_shared<std::vector<float>>(1, update); }
+SharedWeights WeightsOf(int64_t update) { return std::make_shared<std::vector<float>>(1, update); }
 
 class ExchangeTest : public testing::Test {
  protected:
@@ -91,7 +91,7 @@ void WorkUnreliably(Exchange& exchange, int seed, const std::stop_token& stop) {
     const std::stop_callback close(stop, [&] { orders.Close(); });
     const WorkerId oracle = exchange.AddOracle(1, "");
     const WorkerId actor = exchange.AddActor(2, [&](const Order& order) { orders.Push(order); });
-    std::map<int64_t, Weights> weights;
+    std::map<int64_t, SharedWeights> weights;
     bool ignored_one = false;
     while (const std::optional<Order> order = orders.Pop()) {
       if (order->weights) weights[order->unit.update] = order->weights;
