@@ -29,6 +29,15 @@ struct GraphDistribution {
   List<Weights> weights = {{Weights::kUnit}};
 };
 
+// The help of the flags that set those fields, in every program that has them.
+inline constexpr char kFamilyHelp[] =
+    "Random graphs, one or several of: erdos_renyi, regular, barabasi_albert, torus, geometric";
+inline constexpr char kNodesHelp[] = "Their vertices: a number, or a range such as 20..100";
+inline constexpr char kProbabilityHelp[] = "The edge probability of erdos_renyi, or a range";
+inline constexpr char kDegreeHelp[] = "The mean degree of the other families, or a range";
+inline constexpr char kWeightsHelp[] =
+    "Their weights, one or several of: unit, signed, uniform, gaussian, heavy_tailed";
+
 // A torus takes the squarest grid of about that many vertices, never fewer than 3 x 3. A degree
 // is lowered to what the number of vertices allows.
 Graph GenerateGraph(const GraphDistribution& distribution, Random& random);

@@ -1,0 +1,100 @@
+#include "common/settings/settings.h"
+
+#include <type_traits>
+
+#include "common/base/status.h"
+#include "common/policy/layout.h"
+#include "common/search/search.h"
+
+namespace kstep {
+namespace {
+
+// Where a policy's defaults differ from the declared ones.
+SettingsText DefaultsOf(const std::string& policy) {
+  if (policy == "sweep") return {};
+  return {};
+}
+
+template <typename T>
+bool Within(const T& value, double lowest, double highest) {
+  if constexpr (std::is_arithmetic_v<T> && !std::is_same_v<T, bool>) {
+    return value >= lowest && value <= highest;
+  } else if constexpr (requires { value.low; }) {
+    return value.low >= lowest && value.high <= highest;
+  } else {
+    return true;
+  }
+}
+
+template <typename T>
+absl::Status Parse(const SettingsText& text, const char* name, double lowest, double highest,
+                   T* value) {
+  const auto entry = text.find(name);
+  if (entry == text.end()) return absl::OkStatus();
+  if (std::string error; !absl::ParseFlag(entry->second, value, &error)) {
+    return Invalid("--", name, "=", entry->second, " is not valid: ", error);
+  }
+  if (Within(*value, lowest, highest)) return absl::OkStatus();
+  return Invalid("--", name, "=", entry->second, " is out of range: it goes from ", lowest, " to ",
+                 highest);
+}
+
+// The expected vertices and edges of the largest graph of `nodes` vertices.
+double LargestGraph(const Settings& settings, double nodes) {
+  double degree = 0;
+  for (const Family family : settings.family.items) {
+    degree =
+        std::max(degree, family == Family::kErdosRenyi ? settings.p.high * nodes
+                                                       : std::min(settings.degree.high, nodes));
+  }
+  return nodes * (1 + degree / 2);
+}
+
+absl::Status CheckTogether(const Settings& settings) {
+  if (settings.width % kWidthStep != 0) {
+    return Invalid("--width=", settings.width, " is not a multiple of ", kWidthStep);
+  }
+  if (settings.k > settings.nodes.low) {
+    return Invalid("--k=", settings.k, " is more than the ", settings.nodes.low,
+                   " vertices of --nodes");
+  }
+  if (settings.label_k > settings.k) return Invalid("--label_k is more than --k");
+  if (settings.label_nodes > 0 && settings.label_nodes < settings.k) {
+    return Invalid("--label_nodes is less than --k");
+  }
+  if (LargestGraph(settings, std::max(settings.nodes.high, settings.label_nodes)) >
+      kMaxTrainingGraphSize) {
+    return Invalid("--nodes with this --p or --degree passes the limit of ", kMaxTrainingGraphSize,
+                   " vertices and edges in a training graph");
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+GraphSource Settings::Source(std::vector<Graph> own) const {
+  GraphSource source{.distribution = {family, nodes, p, degree, weights}, .own_share = graph_share};
+  for (Graph& graph : own) source.own.push_back(std::make_shared<const Graph>(std::move(graph)));
+  return source;
+}
+
+SettingsText ToText(const Settings& settings) {
+  return {
+#define KSTEP_SETTING(group, type, name, ...) {#name, absl::UnparseFlag(settings.name)},
+#include "common/settings/settings.inc"
+#undef KSTEP_SETTING
+  };
+}
+
+absl::StatusOr<Settings> FromText(SettingsText text) {
+  if (text.contains("policy")) text.merge(DefaultsOf(text["policy"]));
+  Settings settings;
+#define KSTEP_SETTING(group, type, name, value, lowest, highest, help) \
+  KSTEP_RETURN_IF_ERROR(Parse(text, #name, lowest, highest, &settings.name));
+#include "common/settings/settings.inc"
+#undef KSTEP_SETTING
+  KSTEP_RETURN_IF_ERROR(CheckTogether(settings));
+  return settings;
+}
+
+}  // namespace kstep

@@ -1,0 +1,34 @@
+// Rolls the lookahead policy out: the experience of RL.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "common/graph/random.h"
+#include "common/policy/layout.h"
+#include "common/policy/states.h"
+
+namespace kstep {
+
+struct Episode {
+  struct Move {
+    uint32_t state;  // In Episodes::states.
+    uint32_t row;    // Counted from that state's first row.
+  };
+  std::vector<Move> moves;
+  // The best improvement on the way, or with `exactly` the last, in typical weights.
+  double result = 0;
+};
+
+struct Episodes {
+  States states;  // The starts, then each other state that was met, once for each way to it.
+  std::vector<float> probabilities;  // For each row of `states`.
+  std::vector<Episode> episodes;     // `group` for each start, in the order of the starts.
+};
+
+// An episode makes as many distinct flips as its start has steps left, which is the same for all.
+Episodes Play(Shape shape, std::span<const float> weights, States starts, int group, bool exactly,
+              Random& random);
+
+}  // namespace kstep

@@ -1,0 +1,77 @@
+// The oracle's part of a work unit. task.h declares it.
+#include <algorithm>
+#include <numeric>
+
+#include "common/base/status.h"
+#include "common/evaluation/labels.h"
+#include "common/policy/layout.h"
+#include "common/wire/graph_hash.h"
+#include "common/wire/states.h"
+#include "common/work/lookahead_task.h"
+#include "common/work/task.h"
+
+namespace kstep {
+namespace {
+
+// The states where the policy is likeliest to miss the label, which are those of highest loss.
+std::vector<uint32_t> Hardest(const States& states, const Labels& labels,
+                              std::span<const float> probabilities, size_t count) {
+  std::vector<std::pair<float, uint32_t>> order;
+  for (uint32_t state = 0; state < states.size(); ++state) {
+    // The chance of a miss keeps its precision where the chance of a hit rounds to 1.
+    float miss = 0;
+    for (size_t row = states.starts[state]; row < states.starts[state + 1]; ++row) {
+      miss += probabilities[row] * (1 - labels.optimal[row]);
+    }
+    order.emplace_back(-miss, state);
+  }
+  std::ranges::partial_sort(order, order.begin() + count);
+  std::vector<uint32_t> hardest;
+  for (size_t i = 0; i < count; ++i) hardest.push_back(order[i].second);
+  return hardest;
+}
+
+void KeepOneMember(std::span<uint8_t> label, Random& random) {
+  int64_t skip = random.Below(std::ranges::count(label, 1));
+  for (uint8_t& member : label) member = member && skip-- == 0;
+}
+
+}  // namespace
+
+absl::StatusOr<v1::LabelledStates> Screen(const v1::Candidates& candidates) {
+  States states;
+  KSTEP_RETURN_IF_ERROR(AppendFromProto(candidates.states(), &states));
+  const std::span<const float> probabilities(candidates.probabilities().data(),
+                                             candidates.probabilities_size());
+  if (probabilities.size() != states.rows() || candidates.keep() > states.size() ||
+      !std::ranges::all_of(probabilities, [](float p) { return p >= 0 && p <= 1; })) {
+    return Invalid("candidates: the probabilities or the number to keep do not fit the states");
+  }
+  KSTEP_ASSIGN_OR_RETURN(Labels labels, LabelStates(states, candidates.exactly()));
+
+  v1::LabelledStates labelled;
+  States kept;
+  Random random({candidates.one_member_seed()});
+  for (const uint32_t state : Hardest(states, labels, probabilities, candidates.keep())) {
+    kept.Add(states, state);
+    const std::span<uint8_t> label = states.Of(state, labels.optimal);
+    if (candidates.has_one_member_seed()) KeepOneMember(label, random);
+    labelled.mutable_optimal()->append(label.begin(), label.end());
+  }
+  ToProto(kept, labelled.mutable_states());
+  labelled.set_screened(states.size());
+  return labelled;
+}
+
+std::string ScreenProbe() {
+  Settings settings;
+  settings.unit_starts = settings.unit_labels = settings.screen = 4;
+  settings.weights = {{Weights::kUnit, Weights::kGaussian}};
+  settings.label = LabelRule::kOne;
+  Random random({kInitialWeightsStream});
+  const auto acted = MakeLookaheadTask(settings, settings.Source())
+                         ->Act({}, InitialWeights({settings.width, settings.layers}, random));
+  return ContentHash(Screen(*acted->candidates)->SerializeAsString());
+}
+
+}  // namespace kstep

@@ -1,0 +1,17 @@
+#include "common/work/task.h"
+
+#include "common/base/status.h"
+#include "common/evaluation/draw.h"
+#include "common/settings/settings.h"
+#include "common/work/lookahead_task.h"
+
+namespace kstep {
+
+absl::StatusOr<std::unique_ptr<Task>> MakeTask(const v1::Job& job, std::vector<Graph> graphs) {
+  KSTEP_ASSIGN_OR_RETURN(const Settings settings,
+                         FromText({job.settings().begin(), job.settings().end()}));
+  GraphSource source = settings.Source(std::move(graphs));
+  return MakeLookaheadTask(settings, std::move(source));
+}
+
+}  // namespace kstep

@@ -1,0 +1,120 @@
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+#include "common/evaluation/labels.h"
+#include "common/graph/cut.h"
+#include "common/wire/states.h"
+#include "common/work/episodes.h"
+#include "common/work/lookahead_task.h"
+#include "gmock/gmock.h"
+
+namespace kstep {
+namespace {
+
+std::vector<float> SomeWeights() {
+  Random random({1});
+  return InitialWeights({Settings().width, Settings().layers}, random);
+}
+
+Acted Act(const Settings& settings, UnitId unit = {}) {
+  return *MakeLookaheadTask(settings, settings.Source())->Act(unit, SomeWeights());
+}
+
+States Decode(const v1::States& proto) {
+  States states;
+  EXPECT_TRUE(AppendFromProto(proto, &states).ok());
+  return states;
+}
+
+TEST(Episodes, ReturnsEqualTheCutsRecomputedFromTheFlips) {
+  Random random({2});
+  const Graph graph = GenerateGraph({.p = {0.4}, .weights = {{Weights::kGaussian}}}, random);
+  const Sides start = RandomSides(graph.vertices(), random);
+  for (const bool exactly : {false, true}) {
+    States starts;
+    starts.Add(graph, start, {}, 4);
+    const Episodes played =
+        Play({Settings().width, Settings().layers}, SomeWeights(), starts, 50, exactly, random);
+    for (const Episode& episode : played.episodes) {
+      std::vector<Vertex> free(graph.vertices());
+      std::iota(free.begin(), free.end(), 0);
+      Sides sides = start;
+      std::vector<double> improvements;
+      for (const auto [state, row] : episode.moves) {
+        sides[free[row]] ^= 1;
+        free.erase(free.begin() + row);
+        improvements.push_back(CutValue(graph, sides) - CutValue(graph, start));
+      }
+      ASSERT_EQ(improvements.size(), 4);
+      EXPECT_NEAR(episode.result * ScaleOf(graph).typical,
+                  exactly ? improvements.back() : std::ranges::max(improvements), 1e-9);
+    }
+  }
+}
+
+TEST(LookaheadTask, AUnitDependsOnItsIdAlone) {
+  const auto bytes = [](UnitId unit) { return Act({}, unit).candidates->SerializeAsString(); };
+  EXPECT_EQ(bytes({3, 1}), bytes({3, 1}));
+  EXPECT_NE(bytes({3, 1}), bytes({1, 3}));
+}
+
+TEST(LookaheadTask, CandidatesCoverEveryStepWithTheFlipsSoFarFrozen) {
+  const States states = Decode(Act({}).candidates->states());
+  std::set<std::pair<int, int>> seen;
+  for (size_t i = 0; i < states.size(); ++i) seen.emplace(states.steps_left[i], states.rows(i));
+  EXPECT_THAT(seen, testing::IsSupersetOf({std::pair(3, 20), {2, 19}, {1, 18}, {2, 20}}));
+}
+
+TEST(LookaheadTask, LimitsOnLabelsHold) {
+  Settings settings;
+  settings.label_k = 2, settings.label_nodes = 10, settings.label_budget = 5;
+  std::set<std::vector<double>> distinct;
+  for (const int update : {0, 1}) {
+    const States states = Decode(Act(settings, {update}).candidates->states());
+    for (size_t i = 0; i < states.size(); ++i) {
+      EXPECT_LE(states.steps_left[i], 2);
+      EXPECT_EQ(states.rows(i), 10);
+      distinct.emplace(states.Of(i, states.gains).begin(), states.Of(i, states.gains).end());
+    }
+  }
+  EXPECT_EQ(distinct.size(), 5);
+}
+
+TEST(LookaheadTask, AcceptsItsOwnOutputAndRefusesItOnceChanged) {
+  const auto task = MakeLookaheadTask({}, {});
+  Acted acted = Act({});
+  v1::LabelledStates labelled = *Screen(*acted.candidates);
+  EXPECT_TRUE(task->Check(acted.rollouts).ok());
+  EXPECT_TRUE(task->Check(labelled).ok());
+  acted.rollouts.mutable_moves()->set_rows(0, 1 << 30);
+  std::fill_n(labelled.mutable_optimal()->begin(), 20, 0);
+  EXPECT_FALSE(task->Check(acted.rollouts).ok());
+  EXPECT_FALSE(task->Check(labelled).ok());
+}
+
+TEST(Screen, KeepsTheStateThatThePolicyGetsWrong) {
+  // Vertices 0 and 1 are the best flips of both states; their gains tell the states apart.
+  States states;
+  for (const double weight : {1, 2}) {
+    states.Add(Graph(3, std::vector<Edge>{{0, 1, weight}}), Sides(3), {}, 1);
+  }
+  v1::Candidates candidates;
+  ToProto(states, candidates.mutable_states());
+  for (const float p : {0.5, 0.4, 0.1, 0.1, 0.1, 0.8}) candidates.add_probabilities(p);
+  candidates.set_keep(1);
+  EXPECT_THAT(Screen(candidates)->states().gains(), testing::ElementsAre(2, 2, 0));
+  EXPECT_THAT(Screen(candidates)->optimal(), testing::ElementsAre(1, 1, 0));
+
+  std::set<std::string> drawn;
+  for (int seed = 0; seed < 20; ++seed) {
+    candidates.set_one_member_seed(seed);
+    drawn.insert(Screen(candidates)->optimal());
+  }
+  EXPECT_EQ(drawn, (std::set{std::string{1, 0, 0}, std::string{0, 1, 0}}));
+  candidates.set_keep(3);
+  EXPECT_FALSE(Screen(candidates).ok());
+}
+
+}  // namespace
+}  // namespace kstep
