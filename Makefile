@@ -1,0 +1,66 @@
+# Shortcuts that install what is missing, then call CMake. CMake also works by itself.
+#
+#   make             build the programs into build/bin
+#   make train       ... and train to 99% in a new folder under runs/; FLAGS go to the learner
+#   make test        build everything, and run every test
+#   make lint        check the format and style of all C++ and Python
+#   make benchmarks  build what the scripts in bench/ need
+#   make install     install into PREFIX
+#
+# CMAKE_FLAGS go to CMake, and JOBS is how many compilers run at once.
+
+BUILD ?= build
+PREFIX ?= /usr/local
+JOBS ?= $(shell scripts/count_jobs.sh)
+VENV := $(BUILD)/venv
+
+export KSTEP_BIN := $(abspath $(BUILD))/bin
+export PATH := $(PATH):$(abspath $(BUILD))/tools/bin
+
+configure = cmake -S . -B $(BUILD) $(if $(wildcard $(BUILD)/CMakeCache.txt),,-G Ninja) \
+            --log-level=WARNING $(1) $(CMAKE_FLAGS)
+build = cmake --build $(BUILD) --parallel $(JOBS) --target $(1)
+
+.PHONY: all train test lint benchmarks install clean everything venv
+.NOTPARALLEL:
+
+# A first build leaves the tests out, so that it needs fewer packages.
+all:
+	@scripts/install_packages.sh build
+	$(if $(wildcard $(BUILD)/build.ninja $(BUILD)/Makefile),$(if $(CMAKE_FLAGS),$(configure)),\
+	  $(call configure,-DKSTEP_TESTS=OFF -DKSTEP_BENCHMARKS=OFF))
+	$(call build,programs)
+
+train: all
+	@mkdir -p runs
+	$(BUILD)/bin/learner --actors=2 --stop_at_accuracy=0.99 \
+	  --run_dir=$$(mktemp -d runs/$$(date +%Y%m%d-%H%M%S)-XXX) $(FLAGS)
+
+test: everything venv
+	@scripts/install_tools.sh $(BUILD)/tools test
+	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error --parallel $(JOBS)
+	$(VENV)/bin/python -m pytest $(PYTEST_FLAGS)
+
+# clang-tidy needs the generated headers.
+lint: everything venv
+	@scripts/install_packages.sh lint
+	scripts/lint.sh $(BUILD) $(JOBS)
+
+benchmarks: everything venv
+
+install: all
+	cmake --install $(BUILD) --prefix $(PREFIX)
+
+clean:
+	cmake --build $(BUILD) --target clean
+
+everything:
+	@scripts/install_packages.sh build test
+	$(call configure,-DKSTEP_TESTS=ON -DKSTEP_BENCHMARKS=ON)
+	$(call build,all)
+
+venv:
+	@scripts/install_packages.sh test
+	@scripts/make_venv.sh $(VENV)
+
+-include deploy/cluster.mk

@@ -1,0 +1,14 @@
+#!/bin/sh
+# Usage: make_venv.sh FOLDER
+# Makes the Python environment for tests, linters and benchmarks, or brings it up to date.
+set -eu
+
+venv=$1
+requirements=$(dirname "$0")/requirements.txt
+cmp -s "$requirements" "$venv/requirements.txt" && exit 0
+
+echo "Installing into $venv: $(sed '/^#/d; s/ *#.*//' "$requirements" | xargs)"
+# The system's own Python, since that is the one that sees Debian's python3-torch.
+"${PYTHON:-/usr/bin/python3}" -m venv --system-site-packages "$venv"
+"$venv/bin/python" -m pip install --quiet --disable-pip-version-check -r "$requirements"
+cp "$requirements" "$venv/requirements.txt"
