@@ -38,6 +38,9 @@ class Graph {
 
   // Every weight, once from each end of its edge.
   std::span<const double> weights() const { return weights_; }
+  // The matching neighbours, and where each vertex's entries start and the last one's end.
+  std::span<const Vertex> neighbors() const { return neighbors_; }
+  std::span<const uint32_t> offsets() const { return offsets_; }
 
   // Calls visit(u, v, weight) once for each edge, with u < v, in sorted order.
   template <typename Visit>

@@ -136,24 +136,31 @@ void BranchAndBound::AddLinked(Value value, int room, Vertex from) {
     if (node.link <= 0 || node.barred || v < from) continue;
     const Value gain = node.gain + node.link;
     const Value reach = Reach(node, room - 1);
-    candidates_.push_back({v, node.link, gain, reach, gain + reach / 2});
+    candidates_.push_back({v, node.link, gain, reach});
   }
   const size_t end = candidates_.size();
-  const size_t viable = Prune(first, value, room, from);
-  for (size_t i = viable; i < end; ++i) nodes_[candidates_[i].vertex].barred = true;
+  size_t viable = Prune(first, end, value, room, from);
+  if (room > 2 && viable > first) {
+    for (size_t i = first; i < viable; ++i) Inspect(candidates_[i], from);
+    viable = Prune(first, viable, value, room, from);
+  }
 
   // Each candidate is barred after its turn, so the largest links left are the next in line.
   std::sort(candidates_.begin() + first, candidates_.begin() + viable,
             [](const Candidate& a, const Candidate& b) {
               return std::tie(b.link, b.gain, a.vertex) < std::tie(a.link, a.gain, b.vertex);
             });
+  Value best_alone = kLowest;
   for (size_t i = first; i < viable; ++i) {
     const Candidate candidate = candidates_[i];
     Value links = 0;
     for (size_t j = i + 1; j < std::min(viable, i + room); ++j) links += candidates_[j].link;
     const Value rest = std::min(candidate.link + At(room, from).best,
                                 candidate.gain + candidate.reach + At(room - 1, from).best);
-    if (value + links + rest >= need_) Add(candidate.vertex, value, room, from);
+    // Such as the leaves of a hub: an earlier one could take this one's place in any set.
+    const bool replaceable = candidate.alone && candidate.gain <= best_alone;
+    if (candidate.alone) best_alone = std::max(best_alone, candidate.gain);
+    if (!replaceable && value + links + rest >= need_) Add(candidate.vertex, value, room, from);
     nodes_[candidate.vertex].barred = true;
   }
   AddPiece(value, room, from);
@@ -162,36 +169,77 @@ void BranchAndBound::AddLinked(Value value, int room, Vertex from) {
 }
 
 // Moves the candidates that could be in a set of interest to the front, and returns their end.
-size_t BranchAndBound::Prune(size_t first, Value value, int room, Vertex from) {
+// It bars the rest.
+size_t BranchAndBound::Prune(size_t first, size_t last, Value value, int room, Vertex from) {
   const int others = room - 1;
-  const Value unlinked = Times(1, At(room, from).potential);
-  auto begin = candidates_.begin() + first;
-  auto end = candidates_.end();
+  const auto begin = candidates_.begin() + first;
+  auto end = candidates_.begin() + last;
   while (begin != end) {
     Largest links(others, 0);
-    Largest potentials(others, unlinked);
+    Largest potentials(others, Times(1, At(room, from).potential));
+    Largest totals(others, Times(1, -scale_.magnitude / k_ - 1));
     for (auto candidate = begin; candidate != end; ++candidate) {
       links.See(candidate->link);
-      potentials.See(candidate->potential);
+      potentials.See(candidate->gain + candidate->reach / 2);
+      totals.See(candidate->gain + candidate->reach);
     }
-    const Value least_alone = need_ - value - links.Sum(others) - At(others, from).best;
+    // Two bounds on what the others add, for each number of them that are candidates.
+    Value rest = At(others, from).best;
+    Value by_links = rest;
+    Value by_totals = 0;
+    for (int i = 0; i < others; ++i) {
+      by_links += links[i];
+      by_totals += totals[i];
+      rest = std::max(rest, std::min(by_links, by_totals + At(others - 1 - i, from).best));
+    }
+    const Value least_total = need_ - value - rest;
     const Value least_potential = need_ - value - potentials.Sum(others);
     const auto before = end - begin;
     end = std::partition(begin, end, [&](const Candidate& candidate) {
-      return candidate.gain + candidate.reach >= least_alone &&
-             candidate.potential >= least_potential;
+      return candidate.gain + candidate.reach >= least_total &&
+             candidate.gain + candidate.reach / 2 >= least_potential;
     });
     if (others == 0 || 4 * (end - begin) >= 3 * before) break;
   }
-  return end - candidates_.begin();
+  const size_t viable = end - candidates_.begin();
+  for (size_t i = viable; i < last; ++i) nodes_[candidates_[i].vertex].barred = true;
+  return viable;
+}
+
+// Looks at which of the candidate's neighbours may still join.
+void BranchAndBound::Inspect(Candidate& candidate, Vertex from) {
+  const uint32_t begin = nodes_[candidate.vertex].arcs;
+  const uint32_t end = nodes_[candidate.vertex + 1].arcs;
+  Spend(end - begin);
+  Value sum = 0;
+  candidate.alone = true;
+  for (uint32_t i = begin; i < end && arcs_[i].to >= from; ++i) {
+    const bool barred = nodes_[arcs_[i].to].barred;
+    sum += std::max<Value>(arcs_[i].bonus, 0) * !barred;
+    candidate.alone &= barred;
+    if (sum > candidate.reach) return;
+  }
+  candidate.reach = sum;
 }
 
 // No vertex that may join has a positive link.
 void BranchAndBound::AddPiece(Value value, int room, Vertex from) {
+  Value link = 0;
   const auto hopeless = [&](Vertex v) {
-    const Suffix& suffix = At(room, v);
-    return v == n_ || value + std::min(suffix.best, Times(room, suffix.potential)) < need_;
+    if (v == n_) return true;
+    for (int size = room; size >= (exactly_ || link == 0 ? room : 1); --size) {
+      const Suffix& suffix = At(size, v);
+      const Value alone = std::min(suffix.best, Times(size, suffix.potential));
+      if (value + alone + size * link >= need_) return false;
+    }
+    return true;
   };
+  if (hopeless(from)) return;
+  // In a nearly complete graph every vertex that is left may pay for joining.
+  link = -scale_.magnitude / k_ * 2;
+  for (Vertex v = n_; v-- > from && link < 0;) {
+    if (!nodes_[v].barred) link = std::max(link, nodes_[v].link);
+  }
   if (hopeless(from)) return;
   // In a large graph the best piece is seldom near the set, and then nothing else need be tried.
   const Vertex witness = At(room, from).witness;

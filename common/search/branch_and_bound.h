@@ -55,9 +55,9 @@ class BranchAndBound {
   struct Candidate {
     Vertex vertex;
     Value link;
-    Value gain;       // With its link.
-    Value reach;      // Of its bonuses with the vertices still to come.
-    Value potential;  // With its link.
+    Value gain;          // With its link.
+    Value reach;         // Of its bonuses with the vertices still to come.
+    bool alone = false;  // It is known to have no edge to any of those.
   };
 
   void Load(const Problem& problem);
@@ -69,7 +69,8 @@ class BranchAndBound {
   // before `from`.
   void Add(Vertex v, Value value, int room, Vertex from);
   void AddLinked(Value value, int room, Vertex from);
-  size_t Prune(size_t first, Value value, int room, Vertex from);
+  size_t Prune(size_t first, size_t last, Value value, int room, Vertex from);
+  void Inspect(Candidate& candidate, Vertex from);
   void AddPiece(Value value, int room, Vertex from);
   void StartPiece(Vertex v, Value value, int room);
 

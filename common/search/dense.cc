@@ -25,7 +25,7 @@ class Enumeration {
         memory_(memory),
         n_(problem.vertices()),
         stride_(hwy::RoundUpTo(n_, hn::Lanes(D()))) {
-    const size_t bytes = (n_ + problem.k + 1) * stride_ * sizeof(T);
+    const size_t bytes = (2 * n_ + problem.k + 1) * stride_ * sizeof(T);
     size_t room = bytes + HWY_MAX_BYTES;
     if (memory.table.size() < room) memory.table.resize(room);
     void* start = memory.table.data();
@@ -62,20 +62,12 @@ class Enumeration {
   // The bonus of a vertex with itself, which keeps it from being chosen twice.
   static constexpr T kOut = std::numeric_limits<T>::min() / 2;
 
-  // One loop over all edges: a loop for each row would mispredict its end every time.
   void FillBonuses() {
-    const uint32_t first = problem_.offsets[0];
-    const uint32_t entries = problem_.offsets[n_] - first;
-    memory_.row_steps.assign(entries + 1, 0);
-    uint32_t* const steps = memory_.row_steps.data();
-    for (size_t v = 1; v < n_; ++v) steps[problem_.offsets[v] - first] += stride_;
     const Scale scale = problem_.scale;
-    T* row = bonuses_;
-    for (uint32_t i = 0; i < entries; ++i) {
-      row += steps[i];
-      row[problem_.neighbors[first + i]] =
-          static_cast<T>(scale.Bonus(problem_.couplings[first + i]));
-    }
+    ForEachEntry(problem_.offsets, memory_.row_steps, [&](Vertex v, uint32_t i) HWY_ATTR {
+      bonuses_[v * stride_ + problem_.neighbors[i]] =
+          static_cast<T>(scale.Bonus(problem_.couplings[i]));
+    });
     for (size_t v = 0; v < n_; ++v) bonuses_[v * stride_ + v] = kOut;
   }
 
@@ -83,45 +75,58 @@ class Enumeration {
   // on, before the last.
   void Visit(T* with, T value, size_t from, int more) {
     const D d;
-    if (more == 1) return VisitLastTwo(with, value, from);
-    if (!problem_.exactly) {
-      for (size_t i = 0; i < stride_; i += hn::Lanes(d)) Keep(hn::Load(d, with + i), i);
+    const size_t stride = stride_;
+    const size_t lanes = hn::Lanes(d);
+    if (more == 1) {
+      for (size_t i = 0; i < stride; i += lanes) Keep(BestTwoMore(with, value, from, i), i);
+      return;
     }
-    T* const next = with + stride_;
     const size_t end = problem_.exactly ? n_ + 1 - more : n_;
-    for (size_t v = from; v < end; ++v) {
-      const auto gain = hn::Set(d, static_cast<T>(with[v] - value));
-      const T* const row = bonuses_ + v * stride_;
-      for (size_t i = 0; i < stride_; i += hn::Lanes(d)) {
-        hn::Store(hn::Add(hn::Add(hn::Load(d, with + i), gain), hn::Load(d, row + i)), d, next + i);
-      }
-      if (more == 2) {
-        VisitLastTwo(next, with[v], v + 1);
-      } else {
+    T* const next = with + stride;
+    if (more > 2) {
+      for (size_t v = from; v < end; ++v) {
+        Extend(with, value, v, next);
         Visit(next, with[v], v + 1, more - 1);
       }
+    } else {
+      // All the rows first, so that the loop that takes the time never waits for a store.
+      for (size_t v = from; v < end; ++v) Extend(with, value, v, next + v * stride);
+      for (size_t i = 0; i < stride; i += lanes) {
+        auto best = hn::Set(d, kOut);
+        for (size_t v = from; v < end; ++v) {
+          best = hn::Max(best, BestTwoMore(next + v * stride, with[v], v + 1, i));
+        }
+        Keep(best, i);
+      }
+    }
+    if (problem_.exactly) return;
+    for (size_t i = 0; i < stride; i += lanes) Keep(hn::Load(d, with + i), i);
+  }
+
+  HWY_INLINE void Extend(const T* with, T value, size_t v, T* next) const {
+    const D d;
+    const size_t stride = stride_;
+    const auto gain = hn::Set(d, static_cast<T>(with[v] - value));
+    const T* const row = bonuses_ + v * stride;
+    for (size_t i = 0; i < stride; i += hn::Lanes(d)) {
+      hn::Store(hn::Add(hn::Add(hn::Load(d, with + i), gain), hn::Load(d, row + i)), d, next + i);
     }
   }
 
-  HWY_INLINE void VisitLastTwo(const T* with, T value, size_t from) {
+  // For each vertex in the vector at i, the best value with it and one more, from `from` on.
+  HWY_INLINE hn::Vec<D> BestTwoMore(const T* with, T value, size_t from, size_t i) const {
     const D d;
-    // Adding no second vertex is allowed unless the size is fixed, and then there is always one.
-    const auto none = hn::Set(d, problem_.exactly ? kOut : value);
-    const size_t n = n_;
-    const size_t stride = stride_;
-    for (size_t i = 0; i < stride; i += hn::Lanes(d)) {
-      const T* row = bonuses_ + from * stride + i;
-      auto even = none;
-      auto odd = none;
-      size_t v = from;
-      for (; v + 1 < n; v += 2, row += 2 * stride) {
-        even = hn::Max(even, hn::Add(hn::Set(d, with[v]), hn::Load(d, row)));
-        odd = hn::Max(odd, hn::Add(hn::Set(d, with[v + 1]), hn::Load(d, row + stride)));
-      }
-      if (v < n) even = hn::Max(even, hn::Add(hn::Set(d, with[v]), hn::Load(d, row)));
-      // No lane is out twice: one in the set so far is not v, so its maximum is a real value.
-      Keep(hn::Add(hn::Max(even, odd), hn::Sub(hn::Load(d, with + i), hn::Set(d, value))), i);
+    const T* row = bonuses_ + from * stride_ + i;
+    // Adding no other vertex is allowed unless the size is fixed, and then there is always one.
+    auto best = hn::Set(d, problem_.exactly ? kOut : value);
+    size_t v = from;
+    for (; v + 1 < n_; v += 2, row += 2 * stride_) {
+      best = hn::Max(best, hn::Max(hn::Add(hn::Set(d, with[v]), hn::Load(d, row)),
+                                   hn::Add(hn::Set(d, with[v + 1]), hn::Load(d, row + stride_))));
     }
+    if (v < n_) best = hn::Max(best, hn::Add(hn::Set(d, with[v]), hn::Load(d, row)));
+    // No lane is out twice: a vertex of the set so far is never v, so its maximum is a real value.
+    return hn::Add(best, hn::Sub(hn::Load(d, with + i), hn::Set(d, value)));
   }
 
   HWY_INLINE void Keep(hn::Vec<D> values, size_t i) {
@@ -149,7 +154,7 @@ class Enumeration {
   const size_t n_;
   const size_t stride_;
   T* bonuses_;  // A row for each vertex.
-  T* best_;     // The move values so far. A row for each depth of Visit follows.
+  T* best_;     // The move values so far. Visit's rows follow.
 };
 
 void SolveDense(const Problem& problem, int lane_bytes, DenseKernel::Memory& memory,

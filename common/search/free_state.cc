@@ -2,65 +2,79 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "common/base/status.h"
+#include "common/search/problem.h"
 
 namespace kstep::search {
 
 absl::Status FreeState::Load(const Query& query) {
-  const Graph& graph = *query.graph;
-  const Vertex n = graph.vertices();
+  const Vertex n = query.graph->vertices();
   if (query.sides.size() != n) {
     return Invalid("sides: has ", query.sides.size(), " entries for ", n, " vertices");
   }
-  place_.assign(n, 0);
+  if (n == 0) return Invalid("graph: too few free vertices: there are none");
+  uint8_t bits = 0;
+  for (const uint8_t side : query.sides) bits |= side;
+  if (bits > 1) return Invalid("sides: has an entry that is neither 0 nor 1");
   for (const Vertex v : query.frozen) {
     if (v >= n) return Invalid("frozen: vertex ", v, " is not below ", n);
-    place_[v] = kFrozen;
   }
-  vertices_.resize(n);
-  spins_.resize(n);
-  Vertex free = 0;
-  for (Vertex v = 0; v < n; ++v) {
-    if (query.sides[v] > 1) return Invalid("sides[", v, "]: is neither 0 nor 1");
-    spins_[v] = 1 - 2 * query.sides[v];
-    vertices_[free] = v;
-    if (place_[v] != kFrozen) place_[v] = free++;
-  }
-  vertices_.resize(free);
-  gains_.resize(free);
-  offsets_.resize(free + 1);
-  if (neighbors_.size() < 2 * graph.edges()) {
-    neighbors_.resize(2 * graph.edges());
-    couplings_.resize(2 * graph.edges());
-  }
+  Couple(*query.graph, query.sides);
+  vertices_.clear();
+  if (!query.frozen.empty()) Remove(query.frozen);
+  return absl::OkStatus();
+}
 
+void FreeState::Couple(const Graph& graph, std::span<const uint8_t> sides) {
+  constexpr size_t kShortRow = 8;
+  static constexpr double kSign[] = {1, -1};
+  const std::span<const Vertex> neighbors = graph.neighbors();
+  const std::span<const double> weights = graph.weights();
+  gains_.assign(graph.vertices(), 0);
+  if (couplings_.size() < weights.size()) couplings_.resize(weights.size());
   double largest = 0;
+  const auto couple = [&](Vertex v, uint32_t i) {
+    largest = std::max(largest, std::abs(weights[i]));
+    return couplings_[i] = weights[i] * kSign[sides[v] ^ sides[neighbors[i]]];
+  };
+  if (weights.size() < kShortRow * graph.vertices()) {
+    ForEachEntry(graph.offsets(), steps_, [&](Vertex v, uint32_t i) { gains_[v] += couple(v, i); });
+  } else {
+    for (Vertex v = 0; v < graph.vertices(); ++v) {
+      double gain = 0;
+      for (uint32_t i = graph.offsets()[v]; i < graph.offsets()[v + 1]; ++i) gain += couple(v, i);
+      gains_[v] = gain;
+    }
+  }
+  landscape_ = {gains_, graph.offsets(), neighbors, couplings_, largest};
+}
+
+void FreeState::Remove(std::span<const Vertex> frozen) {
+  constexpr Vertex kFrozen = std::numeric_limits<Vertex>::max();
+  place_.assign(gains_.size(), 0);
+  for (const Vertex v : frozen) place_[v] = kFrozen;
+  for (Vertex v = 0; v < place_.size(); ++v) {
+    if (place_[v] == kFrozen) continue;
+    place_[v] = vertices_.size();
+    vertices_.push_back(v);
+  }
+  offsets_.assign(1, 0);
+  neighbors_.resize(landscape_.neighbors.size());
   uint32_t size = 0;
-  for (Vertex v = 0; v < n; ++v) {
-    const auto neighbors = graph.neighbors(v);
-    const auto weights = graph.weights(v);
-    const double spin = spins_[v];
-    const uint32_t start = size;
-    double gain = 0;
-    for (size_t i = 0; i < neighbors.size(); ++i) {
-      const double coupling = weights[i] * spin * spins_[neighbors[i]];
-      const Vertex place = place_[neighbors[i]];
-      gain += coupling;
-      largest = std::max(largest, std::abs(coupling));
-      couplings_[size] = coupling;
+  for (const Vertex v : vertices_) {
+    gains_[place_[v]] = gains_[v];
+    for (uint32_t i = landscape_.offsets[v]; i < landscape_.offsets[v + 1]; ++i) {
+      const Vertex place = place_[landscape_.neighbors[i]];
       neighbors_[size] = place;
+      couplings_[size] = couplings_[i];
       size += place != kFrozen;
     }
-    if (place_[v] == kFrozen) {
-      size = start;
-    } else {
-      gains_[place_[v]] = gain;
-      offsets_[place_[v] + 1] = size;
-    }
+    offsets_.push_back(size);
   }
-  landscape_ = {gains_, offsets_, neighbors_, couplings_, largest};
-  return absl::OkStatus();
+  gains_.resize(vertices_.size());
+  landscape_ = {gains_, offsets_, neighbors_, couplings_, landscape_.largest_weight};
 }
 
 }  // namespace kstep::search

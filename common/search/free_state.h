@@ -1,7 +1,6 @@
 // A query's state without its frozen vertices.
 #pragma once
 
-#include <limits>
 #include <span>
 #include <vector>
 
@@ -16,16 +15,17 @@ class FreeState {
 
   const Landscape& landscape() const { return landscape_; }
 
-  // The query's numbers for the landscape's vertices.
-  std::span<const Vertex> vertices() const { return vertices_; }
+  // The query's number for one of the landscape's vertices.
+  Vertex Original(Vertex v) const { return vertices_.empty() ? v : vertices_[v]; }
 
  private:
-  static constexpr Vertex kFrozen = std::numeric_limits<Vertex>::max();
+  void Couple(const Graph& graph, std::span<const uint8_t> sides);
+  void Remove(std::span<const Vertex> frozen);
 
   Landscape landscape_;
   std::vector<Vertex> place_;
-  std::vector<Vertex> vertices_;
-  std::vector<double> spins_;
+  std::vector<Vertex> vertices_;  // The free ones; empty if none is frozen.
+  std::vector<uint32_t> steps_;
   std::vector<double> gains_;
   std::vector<uint32_t> offsets_;
   std::vector<Vertex> neighbors_;

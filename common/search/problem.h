@@ -56,6 +56,19 @@ struct Answer {
   std::vector<Value> values;
 };
 
+// Calls visit(row, entry) for all entries in order, in one loop. When rows are short, a loop for
+// each would spend most of its time on mispredicting where it ends. `steps` is scratch memory.
+template <typename Visit>
+[[gnu::always_inline]] inline void ForEachEntry(std::span<const uint32_t> offsets,
+                                                std::vector<uint32_t>& steps, Visit visit) {
+  const uint32_t first = offsets.front();
+  const uint32_t entries = offsets.back() - first;
+  steps.assign(entries + 1, 0);
+  for (const uint32_t offset : offsets.subspan(1)) ++steps[offset - first];
+  Vertex row = 0;
+  for (uint32_t i = 0; i < entries; ++i) visit(row += steps[i], first + i);
+}
+
 // The `count` largest values seen, descending. It starts as copies of `least`.
 class Largest {
  public:

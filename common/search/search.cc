@@ -32,12 +32,12 @@ Value WholeGain(const Query& query, Vertex v) {
 
 // The dense kernel's work that costs as much as making a shortlist, and as branch and bound.
 double ShortlistWork(const Problem& problem) {
-  return 600 + 30.0 * problem.vertices() + problem.offsets.back() - problem.offsets.front();
+  return 2500 + 70.0 * problem.vertices() + problem.offsets.back() - problem.offsets.front();
 }
 
 double BranchingWork(const Problem& problem, Vertex vertices, Goal goal) {
   constexpr double kLongestUnstoppable = 2e7;
-  const double each = (goal == Goal::kMoveValues ? 200.0 : 60.0) * problem.k * problem.k;
+  const double each = (goal == Goal::kMoveValues ? 800.0 : 130.0) * problem.k * problem.k;
   return std::min(each * vertices, kLongestUnstoppable);
 }
 
@@ -53,6 +53,7 @@ class Searcher::Engine {
     if (exactly && n < k) return Invalid("k: too few free vertices: ", n, " for exactly ", k);
     k = static_cast<int>(std::min<size_t>(k, n));
     KSTEP_ASSIGN_OR_RETURN(const search::Scale scale, search::ChooseScale(landscape, k));
+    reduced_ = false;
     gains_.resize(n);
     for (size_t v = 0; v < n; ++v) gains_[v] = scale.Fixed(landscape.gains[v]);
     problem_ = {gains_, landscape.offsets, landscape.neighbors, landscape.couplings, scale, k,
@@ -63,9 +64,10 @@ class Searcher::Engine {
   absl::Status Load(const Query& query) {
     KSTEP_RETURN_IF_ERROR(state_.Load(query));
     KSTEP_RETURN_IF_ERROR(Load(state_.landscape(), query.k, query.exactly));
+    reduced_ = !query.frozen.empty();
     const double largest_sum = state_.landscape().largest_weight * query.graph->vertices();
     if (problem_.scale.tolerance == 0 && largest_sum > search::kLargestWhole) {
-      for (size_t i = 0; i < gains_.size(); ++i) gains_[i] = WholeGain(query, state_.vertices()[i]);
+      for (size_t i = 0; i < gains_.size(); ++i) gains_[i] = WholeGain(query, state_.Original(i));
     }
     return absl::OkStatus();
   }
@@ -103,15 +105,14 @@ class Searcher::Engine {
     return absl::OkStatus();
   }
 
-  // `names` are the caller's numbers for the landscape's vertices, ascending; none if the same.
-  void ReadSet(std::span<const Vertex> names, std::vector<Vertex>* set) const {
+  void ReadSet(std::vector<Vertex>* set) const {
     *set = answer_.set;
-    Rename(names, *set);
+    Rename(*set);
   }
 
-  void ReadLabel(std::span<const Vertex> names, Label* label) const {
+  void ReadLabel(Label* label) const {
     label->improvement = problem_.scale.Real(answer_.best);
-    ReadSet(names, &label->trajectory);
+    ReadSet(&label->trajectory);
     const Value least = answer_.best - problem_.scale.tolerance;
     label->first_moves.resize(answer_.values.size());
     size_t count = 0;
@@ -120,29 +121,31 @@ class Searcher::Engine {
       count += answer_.values[v] >= least;
     }
     label->first_moves.resize(count);
-    Rename(names, label->first_moves);
+    Rename(label->first_moves);
     label->move_values.clear();
   }
 
   void ReadMoveValues(Vertex vertices, std::vector<double>* values) const {
     values->assign(vertices, -std::numeric_limits<double>::infinity());
     for (Vertex i = 0; i < answer_.values.size(); ++i) {
-      const Vertex v = state_.vertices()[shortlisted_ ? shortlist_.vertices()[i] : i];
+      const Vertex v = Original(i);
       (*values)[v] = problem_.scale.Real(answer_.values[i]);
     }
   }
 
   bool Improves() const { return answer_.best > problem_.scale.tolerance; }
-  std::span<const Vertex> free_vertices() const { return state_.vertices(); }
 
  private:
-  void Rename(std::span<const Vertex> names, std::vector<Vertex>& vertices) const {
-    if (shortlisted_) {
-      for (Vertex& v : vertices) v = shortlist_.vertices()[v];
-      std::ranges::sort(vertices);
-    }
-    if (names.empty()) return;
-    for (Vertex& v : vertices) v = names[v];
+  // The caller's number for one of the answer's vertices.
+  Vertex Original(Vertex v) const {
+    if (shortlisted_) v = shortlist_.vertices()[v];
+    return reduced_ ? state_.Original(v) : v;
+  }
+
+  void Rename(std::vector<Vertex>& vertices) const {
+    if (!shortlisted_ && !reduced_) return;
+    for (Vertex& v : vertices) v = Original(v);
+    if (shortlisted_) std::ranges::sort(vertices);
   }
 
   search::FreeState state_;
@@ -152,6 +155,7 @@ class Searcher::Engine {
   search::DenseKernel dense_;
   search::BranchAndBound branching_;
   search::Answer answer_;
+  bool reduced_ = false;      // The problem leaves out a query's frozen vertices.
   bool shortlisted_ = false;  // The answer numbers the vertices as the shortlist does.
 };
 
@@ -164,7 +168,7 @@ absl::Status Searcher::Search(const Landscape& landscape, int k, bool exactly, L
                               const StopCheck& stop) {
   KSTEP_RETURN_IF_ERROR(engine_->Load(landscape, k, exactly));
   KSTEP_RETURN_IF_ERROR(engine_->Solve(Goal::kFirstMoves, stop));
-  engine_->ReadLabel({}, label);
+  engine_->ReadLabel(label);
   return absl::OkStatus();
 }
 
@@ -172,7 +176,7 @@ absl::Status Searcher::Search(const Query& query, Label* label, const StopCheck&
   KSTEP_RETURN_IF_ERROR(engine_->Load(query));
   KSTEP_RETURN_IF_ERROR(
       engine_->Solve(query.with_move_values ? Goal::kMoveValues : Goal::kFirstMoves, stop));
-  engine_->ReadLabel(engine_->free_vertices(), label);
+  engine_->ReadLabel(label);
   if (query.with_move_values) engine_->ReadMoveValues(query.graph->vertices(), &label->move_values);
   return absl::OkStatus();
 }
@@ -183,7 +187,7 @@ absl::Status Searcher::FindImprovement(const Cut& cut, int k, std::vector<Vertex
   if (cut.graph().vertices() == 0) return absl::OkStatus();
   KSTEP_RETURN_IF_ERROR(engine_->Load({&cut.graph(), cut.sides(), k}));
   KSTEP_RETURN_IF_ERROR(engine_->Solve(Goal::kOneSet, stop));
-  if (engine_->Improves()) engine_->ReadSet({}, flips);
+  if (engine_->Improves()) engine_->ReadSet(flips);
   return absl::OkStatus();
 }
 

@@ -313,8 +313,9 @@ TEST(Search, NamesTheFieldOfABadQuery) {
   };
   const std::vector<Edge> edges = {{0, 1}, {1, 2}};
   const Graph path(3, edges);
+  EXPECT_THAT(error({}), HasSubstr("too few free vertices"));
   EXPECT_THAT(error({path, {0, 1}}), HasSubstr("sides: has 2 entries for 3"));
-  EXPECT_THAT(error({path, {0, 1, 2}}), HasSubstr("sides[2]"));
+  EXPECT_THAT(error({path, {0, 1, 2}}), HasSubstr("neither 0 nor 1"));
   EXPECT_THAT(error({path, {0, 1, 0}, 0}), HasSubstr("k: must be from 1"));
   EXPECT_THAT(error({path, {0, 1, 0}, 65}), HasSubstr("k: must be from 1"));
   EXPECT_THAT(error({path, {0, 1, 0}, 1, false, {3}}), HasSubstr("frozen: vertex 3"));
