@@ -1,6 +1,7 @@
 #include "absl/flags/flag.h"
 #include "actor/actor.h"
 #include "common/base/status.h"
+#include "common/monitor/metrics.h"
 #include "common/process/command_line.h"
 #include "common/process/signals.h"
 
@@ -24,6 +25,8 @@ absl::Status Run(const std::vector<std::string>& arguments) {
                          At("--threads", WorkerThreads(absl::GetFlag(FLAGS_threads))));
   WorkerStats stats;
   const StopSignal signal;
+  KSTEP_ASSIGN_OR_RETURN(const auto metrics,
+                         ServeMetricsFromFlags([&] { return WorkerMetrics("actor", stats); }));
   return RunActor(options, stats, signal.token());
 }
 
@@ -36,7 +39,10 @@ int main(int argc, char** argv) {
       .about =
           "Draws graphs and rolls out the learner's policy, and sends states on to be labelled.\n"
           "It takes every setting from the learner, and may join or leave at any moment.",
-      .groups = {kstep::LinkFlags(), {"Work", {"oracle", "threads"}}, kstep::ClientSecurityFlags()},
+      .groups = {kstep::LinkFlags(),
+                 {"Work", {"oracle", "threads"}},
+                 kstep::ClientSecurityFlags(),
+                 kstep::MetricsFlags()},
       .example = "actor --learner=node1:7070 --token_file=token --threads=0"};
   return kstep::RunProgram(argc, argv, usage, kstep::Run);
 }

@@ -1,3 +1,1 @@
-if(TARGET kstep_work)
-  kstep_program(oracle_service main.cc screening.cc DEPS kstep_link kstep_work)
-endif()
+kstep_program(oracle_service main.cc screening.cc DEPS kstep_link kstep_metrics kstep_work)

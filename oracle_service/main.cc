@@ -1,5 +1,6 @@
 #include "absl/flags/flag.h"
 #include "common/base/status.h"
+#include "common/monitor/metrics.h"
 #include "common/process/child.h"
 #include "common/process/command_line.h"
 #include "common/process/signals.h"
@@ -43,6 +44,8 @@ absl::Status Run(const std::vector<std::string>& arguments) {
     services.push_back(&screening.emplace(link, threads, stats));
   }
   const StopSignal signal;
+  KSTEP_ASSIGN_OR_RETURN(const auto metrics,
+                         ServeMetricsFromFlags([&] { return WorkerMetrics("oracle", stats); }));
   KSTEP_ASSIGN_OR_RETURN(const std::unique_ptr<Server> server, Server::Start(options, services));
   spdlog::log(IsChild() ? spdlog::level::debug : spdlog::level::info, "listening on {}",
               server->address().ToString());
@@ -66,7 +69,8 @@ int main(int argc, char** argv) {
           "it also labels the states that actors send, and ends when training does.",
       .groups = {{"Serving", {"listen", "open_queries", "screen_threads"}},
                  kstep::LinkFlags(),
-                 kstep::SecurityFlags()},
+                 kstep::SecurityFlags(),
+                 kstep::MetricsFlags()},
       .example = "oracle_service --listen=0.0.0.0:7071 --learner=node1:7070 --token_file=token"};
   return kstep::RunProgram(argc, argv, usage, kstep::Run);
 }

@@ -5,6 +5,7 @@
 
 #include "absl/flags/flag.h"
 #include "common/base/status.h"
+#include "common/monitor/metrics.h"
 #include "common/wire/graph_hash.h"
 #include "learner/cluster/children.h"
 #include "learner/cluster/service.h"
@@ -38,6 +39,23 @@ uint64_t DrawStartId() {
   return std::uniform_int_distribution<uint64_t>()(device);
 }
 
+std::vector<Metric> MetricsOf(const ClusterStats& stats) {
+  const auto metric = [](const std::string& name, const char* help, double value) {
+    return Metric{"learner_" + name, help, value};
+  };
+  return {
+      metric("actors", "Actors joined", stats.actors),
+      metric("oracles", "Oracles joined", stats.oracles),
+      metric("updates_total", "Updates whose units have all come", stats.updates),
+      metric("units_total", "Work units assembled", stats.units),
+      metric("repeated_leases_total", "Leases of lost or late units", stats.repeated_leases),
+      metric("rollout_wait_seconds_total", "Time waited for actors", stats.rollout_wait_seconds),
+      metric("label_wait_seconds_total", "Time waited for oracles", stats.label_wait_seconds),
+      metric("actor_seconds_total", "Time that all actors computed for", stats.actor_seconds),
+      metric("oracle_seconds_total", "Time that all oracles computed for", stats.oracle_seconds),
+  };
+}
+
 class GrpcCluster final : public Cluster {
  public:
   GrpcCluster(ClusterOptions options, const Task& task, int units_per_update, int lag)
@@ -54,6 +72,7 @@ class GrpcCluster final : public Cluster {
 
   absl::Status Start(const v1::Job& job, const std::vector<Graph>& graphs) {
     KSTEP_RETURN_IF_ERROR(Listen());
+    KSTEP_ASSIGN_OR_RETURN(metrics_, ServeMetricsFromFlags([this] { return Metrics(); }));
     // The children load while the rest is made ready.
     if (reception_.task.NeedsLabels(0)) KSTEP_RETURN_IF_ERROR(StartOracleOnce());
     for (int i = 1; i <= options_.actors; ++i) {
@@ -101,6 +120,11 @@ class GrpcCluster final : public Cluster {
     if (options_.listen && own_token_.empty()) std::this_thread::sleep_for(kLinger);
   }
 
+  void Publish(const std::string& name, const std::string& help, double value) override {
+    const std::lock_guard lock(mutex_);
+    published_[name] = {"learner_" + name, help, value};
+  }
+
   ClusterStats stats() const override { return exchange_.stats(); }
 
  private:
@@ -138,6 +162,13 @@ class GrpcCluster final : public Cluster {
     return children_.Start("the oracle", command);
   }
 
+  std::vector<Metric> Metrics() {
+    std::vector<Metric> metrics = MetricsOf(stats());
+    const std::lock_guard lock(mutex_);
+    for (const auto& [name, metric] : published_) metrics.push_back(metric);
+    return metrics;
+  }
+
   bool SayWhoIsMissing(int64_t update) const {
     const ClusterStats now = stats();
     const bool lacks_oracle = now.oracles == 0 && reception_.task.NeedsLabels(update);
@@ -166,13 +197,17 @@ class GrpcCluster final : public Cluster {
   Exchange exchange_;
   Children children_;
   Reception reception_;
-  std::unique_ptr<LearnerService> service_;  // Last, since its thread uses the others.
+  std::mutex mutex_;
+  std::map<std::string, Metric> published_ ABSL_GUARDED_BY(mutex_);
+  // Last, since their threads use the others.
+  std::unique_ptr<MetricsServer> metrics_;
+  std::unique_ptr<LearnerService> service_;
 };
 
 }  // namespace
 
 std::vector<FlagGroup> ClusterFlags() {
-  return {{"Cluster", {"actors", "listen", "allow_mixed"}}, SecurityFlags()};
+  return {{"Cluster", {"actors", "listen", "allow_mixed"}}, SecurityFlags(), MetricsFlags()};
 }
 
 absl::StatusOr<ClusterOptions> ClusterOptionsFromFlags() {

@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <stop_token>
+#include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -26,11 +27,11 @@ struct ClusterOptions {
   Security security;
 };
 
-// --actors, --listen and --allow_mixed, then the token and TLS.
+// --actors, --listen and --allow_mixed, then the token and TLS, then Prometheus.
 std::vector<FlagGroup> ClusterFlags();
 absl::StatusOr<ClusterOptions> ClusterOptionsFromFlags();
 
-// One thread calls Open, Collect and Finish. Any thread may call stats.
+// One thread calls Open, Collect and Finish. Any thread may call Publish and stats.
 class Cluster {
  public:
   // Listens and starts the children, and does not wait for them. `task` must outlive the cluster.
@@ -55,6 +56,9 @@ class Cluster {
   // Tells the workers that training is done. Given an address to listen on, it stays for a moment,
   // so that workers that were about to join hear it too.
   virtual void Finish() = 0;
+
+  // Sets the Prometheus gauge kstep_learner_NAME, which is served beside those of stats().
+  virtual void Publish(const std::string& name, const std::string& help, double value) = 0;
 
   virtual ClusterStats stats() const = 0;
 };

@@ -37,6 +37,7 @@ absl::StatusOr<std::vector<Unit>> Exchange::Await(int64_t number, Duration patie
   }
   std::vector<Unit> units = std::move(update.assembly).Take();
   updates_.erase(number);
+  ++stats_.updates;
   return units;
 }
 

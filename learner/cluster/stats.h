@@ -7,8 +7,9 @@ namespace kstep {
 
 // Counts and times are totals since this learner started.
 struct ClusterStats {
-  int actors = 0;   // Joined now.
-  int oracles = 0;  // Joined now.
+  int actors = 0;       // Joined now.
+  int oracles = 0;      // Joined now.
+  int64_t updates = 0;  // Collected.
   int64_t units = 0;
   int64_t repeated_leases = 0;  // Given for a unit that had been leased before.
   // The time spent in Collect, by what was still missing: much of the first calls for more actors,
