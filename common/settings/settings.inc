@@ -3,65 +3,70 @@
 //
 // KSTEP_SETTING(group, type, name, default, lowest, highest, help). Only numbers have a range.
 // clang-format off
-KSTEP_SETTING("Task", PolicyKind, policy, PolicyKind::kLookahead, 0, 0,
+KSTEP_SETTING("task", PolicyKind, policy, PolicyKind::kLookahead, 0, 0,
               "What to train: lookahead, which predicts the best flip, or sweep, the solver")
-KSTEP_SETTING("Task", uint64_t, seed, 1, 0, 2e19, "Where all chance starts from")
-KSTEP_SETTING("Task", int, k, 3, 1, kMaxFlips, "How many flips to look ahead")
-KSTEP_SETTING("Task", bool, exactly, false, 0, 0, "Flip exactly k vertices, and not at most k")
-KSTEP_SETTING("Task", LabelRule, label, LabelRule::kSet, 0, 0,
+KSTEP_SETTING("task", uint64_t, seed, 1, 0, 2e19, "Where all chance starts from")
+KSTEP_SETTING("task", int, k, 3, 1, kMaxFlips, "How many flips to look ahead")
+KSTEP_SETTING("task", bool, exactly, false, 0, 0, "Flip exactly k vertices, and not at most k")
+KSTEP_SETTING("task", LabelRule, label, LabelRule::kSet, 0, 0,
               "Imitate the whole set of optimal moves, or one of them drawn at random: set or one")
-KSTEP_SETTING("Task", StateKind, states, StateKind::kMixed, 0, 0,
+KSTEP_SETTING("task", StateKind, states, StateKind::kMixed, 0, 0,
               "The states to train on: mixed, random or local")
 
-KSTEP_SETTING("Graphs", List<Family>, family, GraphDistribution().families, 0, 0, kFamilyHelp)
-KSTEP_SETTING("Graphs", Range<int>, nodes, GraphDistribution().nodes, 1, 100000, kNodesHelp)
-KSTEP_SETTING("Graphs", Range<double>, p, GraphDistribution().p, 0, 1, kProbabilityHelp)
-KSTEP_SETTING("Graphs", Range<double>, degree, GraphDistribution().degree, 1, 1000, kDegreeHelp)
-KSTEP_SETTING("Graphs", List<Weights>, weights, GraphDistribution().weights, 0, 0, kWeightsHelp)
-KSTEP_SETTING("Graphs", double, graph_share, 1, 0, 1,
+KSTEP_SETTING("graphs", List<Family>, family, GraphDistribution().families, 0, 0,
+              kstep::kFamilyHelp)
+KSTEP_SETTING("graphs", Range<int>, nodes, GraphDistribution().nodes, 1, 100000,
+              kstep::kNodesHelp)
+KSTEP_SETTING("graphs", Range<double>, p, GraphDistribution().p, 0, 1,
+              kstep::kProbabilityHelp)
+KSTEP_SETTING("graphs", Range<double>, degree, GraphDistribution().degree, 1, 1000,
+              kstep::kDegreeHelp)
+KSTEP_SETTING("graphs", List<Weights>, weights, GraphDistribution().weights, 0, 0,
+              kstep::kWeightsHelp)
+KSTEP_SETTING("graphs", double, graph_share, 1, 0, 1,
               "With --graphs, the share of states drawn on them; the rest are on random graphs")
-KSTEP_SETTING("Graphs", double, holdout, 0.2, 0, 0.9,
+KSTEP_SETTING("graphs", double, holdout, 0.2, 0, 0.9,
               "With --graphs, the share of them kept for validation alone")
 
-KSTEP_SETTING("Network", int, width, 16, 16, 1024, "Channels for each vertex, a multiple of 16")
-KSTEP_SETTING("Network", int, layers, 4, 1, 64, "Residual layers")
+KSTEP_SETTING("network", int, width, 16, 16, 1024, "Channels for each vertex, a multiple of 16")
+KSTEP_SETTING("network", int, layers, 4, 1, 64, "Residual layers")
 
-KSTEP_SETTING("Work", int, units, 2, 1, 4096,
+KSTEP_SETTING("work", int, units, 2, 1, 4096,
               "Work units in each update. Raise it to use more actors")
-KSTEP_SETTING("Work", int, lag, 2, 0, 64,
+KSTEP_SETTING("work", int, lag, 2, 0, 64,
               "How many updates old the actors' weights are; 0 is synchronous and on-policy")
-KSTEP_SETTING("Work", int, unit_labels, 24, 1, 16384, "Labelled states that a unit brings")
-KSTEP_SETTING("Work", int, screen, 12, 1, 1024,
+KSTEP_SETTING("work", int, unit_labels, 24, 1, 16384, "Labelled states that a unit brings")
+KSTEP_SETTING("work", int, screen, 12, 1, 1024,
               "The oracle labels this many times as many states, and keeps the hardest")
-KSTEP_SETTING("Work", int, unit_starts, 48, 1, 16384, "States that a unit starts episodes from")
-KSTEP_SETTING("Work", int, group, 8, 2, 256,
+KSTEP_SETTING("work", int, unit_starts, 48, 1, 16384, "States that a unit starts episodes from")
+KSTEP_SETTING("work", int, group, 8, 2, 256,
               "Episodes from each start; their mean return is the baseline")
-KSTEP_SETTING("Work", int, label_k, 0, 0, kMaxFlips,
+KSTEP_SETTING("work", int, label_k, 0, 0, kMaxFlips,
               "Label only states with at most this many flips left; 0 means k")
-KSTEP_SETTING("Work", int, label_nodes, 0, 0, 100000,
+KSTEP_SETTING("work", int, label_nodes, 0, 0, 100000,
               "Label only random graphs of this many vertices; 0 means those that RL trains on")
-KSTEP_SETTING("Work", int64_t, label_budget, 0, 0, 1e18,
+KSTEP_SETTING("work", int64_t, label_budget, 0, 0, 1e18,
               "Label only a fixed pool of this many states; 0 means no limit")
 
-KSTEP_SETTING("Update", Balance, balance, Balance::kNormalized, 0, 0,
+KSTEP_SETTING("update", Balance, balance, Balance::kNormalized, 0, 0,
               "How the two gradients combine: normalized, sum, il, rl, schedule or project")
-KSTEP_SETTING("Update", double, mu, 0.5, 1e-9, 1e9, "The norm that each gradient is scaled to")
-KSTEP_SETTING("Update", double, il_weight, 1, 0, 1e9, "IL's fixed weight, under sum and il")
-KSTEP_SETTING("Update", double, rl_weight, 1, 0, 1e9, "RL's fixed weight, under sum and rl")
-KSTEP_SETTING("Update", double, reward_scale, 1, 1e-9, 1e9, "What rewards are multiplied by")
-KSTEP_SETTING("Update", double, clip, 0.2, 0.001, 100,
+KSTEP_SETTING("update", double, mu, 0.5, 1e-9, 1e9, "The norm that each gradient is scaled to")
+KSTEP_SETTING("update", double, il_weight, 1, 0, 1e9, "IL's fixed weight, under sum and il")
+KSTEP_SETTING("update", double, rl_weight, 1, 0, 1e9, "RL's fixed weight, under sum and rl")
+KSTEP_SETTING("update", double, reward_scale, 1, 1e-9, 1e9, "What rewards are multiplied by")
+KSTEP_SETTING("update", double, clip, 0.2, 0.001, 100,
               "How far from 1 a probability ratio may go before its episode stops counting")
-KSTEP_SETTING("Update", OptimizerKind, optimizer, OptimizerKind::kAdam, 0, 0, "adam or sgd")
-KSTEP_SETTING("Update", double, learning_rate, 0.01, 0, 1e9, "The learning rate at its peak")
-KSTEP_SETTING("Update", int64_t, schedule_updates, 20000, 1, 1e12,
-              "The updates over which the learning rate falls; --stop_at_accuracy chooses its own")
-KSTEP_SETTING("Update", double, average, 0.1, 0, 1,
+KSTEP_SETTING("update", OptimizerKind, optimizer, OptimizerKind::kAdam, 0, 0, "adam or sgd")
+KSTEP_SETTING("update", double, learning_rate, 0.01, 0, 1e6, "The learning rate at its peak")
+KSTEP_SETTING("update", int64_t, schedule_updates, 20000, 1, 1e12,
+              "The updates over which the learning rate falls; a new run takes --updates if more")
+KSTEP_SETTING("update", double, average, 0.1, 0, 1,
               "The model is a running mean of the weights, over about this share of the updates")
-KSTEP_SETTING("Update", int, torch_threads, 1, 1, 1024,
+KSTEP_SETTING("update", int, torch_threads, 1, 1, 1024,
               "Threads for Torch and BLAS. Their number changes how sums round")
 
-KSTEP_SETTING("Validation", int64_t, evaluate_every, 0, 0, 1e12,
+KSTEP_SETTING("validation", int64_t, evaluate_every, 0, 0, 1e12,
               "Updates between evaluations; 0 starts at 10 and spreads out as the run goes on")
-KSTEP_SETTING("Validation", int, validation_states, 10000, 10, 2000000,
+KSTEP_SETTING("validation", int, validation_states, 10000, 10, 2000000,
               "States of each kind; --stop_at_accuracy raises it to what its proof needs")
 // clang-format on
