@@ -1,0 +1,138 @@
+#include "learner/lookahead_objective.h"
+
+#include <algorithm>
+#include <deque>
+
+#include "absl/strings/str_format.h"
+#include "common/base/status.h"
+#include "common/evaluation/accuracy.h"
+#include "common/policy/lookahead.h"
+#include "common/wire/states.h"
+
+namespace kstep {
+namespace {
+
+// Validation states are judged in this many parts, so that a hopeless snapshot costs only one.
+constexpr int kParts = 10;
+// A part stops growing at this many rows and edges, which bounds memory on large graphs.
+constexpr size_t kPartSize = 1'000'000;
+// A target is reached when the accuracy is this many standard errors above it. It is more than the
+// usual two, since many snapshots are tried and the luckiest would pass first.
+constexpr double kProofErrors = 3;
+
+class LookaheadObjective : public Objective {
+ public:
+  LookaheadObjective(const Settings& settings, GraphSource validation, Device device)
+      : settings_(settings),
+        shape_{settings.width, settings.layers},
+        device_(device),
+        graphs_(std::move(validation)) {}
+
+  std::vector<float> InitialWeights() const override {
+    Random random({kInitialWeightsStream, settings_.seed});
+    return kstep::InitialWeights(shape_, random);
+  }
+
+  std::vector<Tensor> ToTensors(std::span<const float> weights) const override {
+    return kstep::ToTensors(shape_, weights);
+  }
+
+  absl::StatusOr<Lesson> Prepare(int64_t, const std::vector<Unit>& units) const override {
+    Batch batch{.reinforcement = {.clip = settings_.clip}};
+    auto& [imitation, reinforcement] = batch;
+    double screened = 0;
+    for (const Unit& unit : units) {
+      KSTEP_RETURN_IF_ERROR(AppendFromProto(unit.labelled.states(), &imitation.states));
+      std::ranges::copy(unit.labelled.optimal(), std::back_inserter(imitation.optimal));
+      screened += unit.labelled.screened();
+
+      const v1::Rollouts::Moves& moves = unit.rollouts.moves();
+      for (int i = 0; i < moves.rows_size(); ++i) {
+        reinforcement.rows.push_back(reinforcement.states.rows() + moves.rows(i));
+        reinforcement.probabilities.push_back(moves.probabilities(i));
+        reinforcement.advantages.push_back(moves.advantages(i));
+      }
+      KSTEP_RETURN_IF_ERROR(AppendFromProto(moves.states(), &reinforcement.states));
+      reinforcement.episodes += moves.episodes();
+    }
+    KSTEP_ASSIGN_OR_RETURN(LossFunction losses, PrepareLosses(shape_, {device_}, batch));
+    return Lesson{std::move(losses),
+                  {{"states", imitation.states.size() + reinforcement.states.size()},
+                   {"labels_kept", imitation.states.size()},
+                   {"labels_screened", screened},
+                   {"episodes", reinforcement.episodes}}};
+  }
+
+  absl::StatusOr<Evaluation> Evaluate(std::span<const float> weights, std::optional<double> target,
+                                      const std::stop_token& stop) override {
+    AccuracyReport report;
+    Random ties({kValidationStream, settings_.seed});
+    bool hopeful = true;
+    for (int index = 0; index < 2 * kParts && hopeful; ++index) {
+      if (stop.stop_requested()) return absl::CancelledError("stopped");
+      if (index == parts_.size()) KSTEP_RETURN_IF_ERROR(DrawPart(stop));
+      const Part& part = parts_[index];
+      report.Add<float>(part.states, part.labels, ScoreRows(shape_, weights, part.states),
+                        part.kind, ties);
+      hopeful = !target || index % 2 == 0 ||
+                std::min(report.random.policy.share(), report.local.policy.share()) >= *target;
+    }
+    const auto proves = [&](const Tally& tally) {
+      return target && tally.Interval(kProofErrors).low >= *target;
+    };
+    return Evaluation{.figures = {{"accuracy_random", report.random.policy.share()},
+                                  {"accuracy_local", report.local.policy.share()},
+                                  {"accuracy_improvable", report.improvable.policy.share()},
+                                  {"accuracy_greedy_wrong", report.greedy_wrong.policy.share()},
+                                  {"greedy_random", report.random.greedy.share()},
+                                  {"greedy_local", report.local.greedy.share()},
+                                  {"validation_states", report.local.policy.states}},
+                      .summary = absl::StrFormat(
+                          "random %.2f%% (greedy %.1f%%)  local %.2f%% (greedy %.1f%%)",
+                          100 * report.random.policy.share(), 100 * report.random.greedy.share(),
+                          100 * report.local.policy.share(), 100 * report.local.greedy.share()),
+                      .passed = proves(report.random.policy) && proves(report.local.policy)};
+  }
+
+  std::string NextCommand(const std::string& model) const override {
+    return absl::StrCat("evaluate --model=", model);
+  }
+
+ private:
+  struct Part {
+    StateKind kind;
+    States states;
+    Labels labels;
+  };
+
+  // Parts of the two kinds alternate.
+  absl::Status DrawPart(const std::stop_token& stop) {
+    Part part{parts_.size() % 2 == 0 ? StateKind::kRandom : StateKind::kLocal};
+    Random random({kValidationStream, settings_.seed, parts_.size()});
+    States& states = part.states;
+    while (states.size() * kParts < settings_.validation_states &&
+           states.rows() + states.neighbors.size() < kPartSize) {
+      const std::shared_ptr<const Graph> graph = graphs_.Draw(random);
+      states.Add(*graph, DrawSides(*graph, part.kind, random), {}, settings_.k);
+    }
+    KSTEP_ASSIGN_OR_RETURN(
+        part.labels, LabelStates(states, settings_.exactly, [&] { return stop.stop_requested(); }));
+    parts_.push_back(std::move(part));
+    return absl::OkStatus();
+  }
+
+  const Settings settings_;
+  const Shape shape_;
+  const Device device_;
+  const GraphSource graphs_;
+  std::deque<Part> parts_;
+};
+
+}  // namespace
+
+std::unique_ptr<Objective> MakeLookaheadObjective(const Settings& settings, GraphSource validation,
+                                                  Device device) {
+  return std::make_unique<LookaheadObjective>(settings, std::move(validation), device);
+}
+
+}  // namespace kstep

@@ -1,0 +1,11 @@
+// Trains the lookahead policy by imitation and reinforcement, and judges it by its accuracy.
+#pragma once
+
+#include "learner/objective.h"
+
+namespace kstep {
+
+std::unique_ptr<Objective> MakeLookaheadObjective(const Settings& settings, GraphSource validation,
+                                                  Device device);
+
+}  // namespace kstep

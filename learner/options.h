@@ -1,0 +1,32 @@
+// The learner's flags.
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "common/formats/graph_file.h"
+#include "common/process/command_line.h"
+#include "learner/cluster/cluster.h"
+#include "learner/network/network.h"
+#include "learner/plan.h"
+
+namespace kstep {
+
+struct LearnerOptions {
+  Request request;
+  std::filesystem::path run_dir;  // Empty for a new folder under runs/.
+  std::vector<std::string> graphs;
+  ReadOptions reading;
+  Device device = Device::kCpu;
+  std::chrono::nanoseconds checkpoint_every{};
+  ClusterOptions cluster;
+};
+
+Usage LearnerUsage();
+
+absl::StatusOr<LearnerOptions> LearnerOptionsFromFlags(const std::vector<std::string>& arguments);
+
+}  // namespace kstep

@@ -1,0 +1,48 @@
+#include "learner/progress.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+
+#include "absl/strings/str_format.h"
+#include "absl/time/time.h"
+#include "spdlog/spdlog.h"
+
+namespace kstep {
+
+using std::chrono::milliseconds;
+
+Progress::Progress(int64_t last_update, bool may_stop_sooner)
+    : last_update_(last_update),
+      may_stop_sooner_(may_stop_sooner),
+      redraws_(isatty(STDERR_FILENO) && spdlog::should_log(spdlog::level::info)) {}
+
+Progress::~Progress() {
+  if (redraws_) std::fputs("\r\033[K", stderr);
+}
+
+void Progress::Show(int64_t update, double states, const std::string& evaluation) {
+  const auto now = std::chrono::steady_clock::now();
+  // Rates start at the first update, and so leave out the wait for workers.
+  if (!first_) first_ = {now, update, states};
+  if (now < next_ || update == first_->update || (evaluation.empty() && !redraws_)) return;
+  const auto elapsed = std::chrono::duration_cast<milliseconds>(now - first_->time);
+  next_ = now + (redraws_ ? milliseconds(100)
+                          : std::clamp(elapsed / 4, milliseconds(200), milliseconds(30'000)));
+
+  const double seconds = std::chrono::duration<double>(now - first_->time).count();
+  const double left = seconds * (last_update_ - update) / (update - first_->update);
+  const std::string line =
+      absl::StrFormat("update %d  %s  %.0f states/s  %s%s left", update, evaluation,
+                      (states - first_->states) / seconds, may_stop_sooner_ ? "at most " : "",
+                      absl::FormatDuration(absl::Ceil(absl::Seconds(left), absl::Seconds(1))));
+  if (redraws_) {
+    // With wrapping off, a narrow terminal cuts the line short and it stays one line.
+    absl::FPrintF(stderr, "\r\033[K\033[?7l%s\033[?7h\r", line);
+  } else {
+    spdlog::info("{}", line);
+  }
+}
+
+}  // namespace kstep

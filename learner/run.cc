@@ -1,0 +1,169 @@
+#include "learner/run.h"
+
+#include <algorithm>
+#include <cerrno>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_replace.h"
+#include "common/base/file.h"
+#include "common/base/status.h"
+#include "common/wire/model_file.h"
+#include "learner/own_graphs.h"
+#include "learner/trainer.h"
+#include "spdlog/spdlog.h"
+
+namespace kstep {
+namespace {
+
+namespace fs = std::filesystem;
+
+absl::StatusOr<fs::path> MakeNewFolder() {
+  std::error_code error;
+  fs::create_directory("runs", error);
+  for (int number = 1; !error; ++number) {
+    const fs::path path = fs::path("runs") / std::to_string(number);
+    if (fs::create_directory(path, error)) return path;
+  }
+  return Invalid("cannot make a folder under runs/ (", error.message(), "); give --run_dir");
+}
+
+std::string QuoteForShell(const std::string& word) {
+  const auto is_plain = [](char c) { return absl::ascii_isalnum(c) || std::strchr("/._-", c); };
+  if (std::ranges::all_of(word, is_plain)) return word;
+  return absl::StrCat("'", absl::StrReplaceAll(word, {{"'", "'\\''"}}), "'");
+}
+
+absl::StatusOr<v1::Checkpoint> FirstCheckpoint(const Settings& settings,
+                                               const SettingsText& saved_form,
+                                               const Request& request, const Objective& objective) {
+  std::vector<float> weights = objective.InitialWeights();
+  if (const std::optional<Model>& model = request.init_model) {
+    if (model->policy != settings.policy || model->Weights().size() != weights.size() ||
+        objective.ToTensors(model->Weights()) != model->tensors) {
+      return Invalid("--init_model: it does not fit this --policy, --width and --layers");
+    }
+    weights = model->Weights();
+  }
+  v1::Checkpoint checkpoint;
+  for (const auto& [name, value] : saved_form) {
+    v1::Setting& setting = *checkpoint.add_settings();
+    setting.set_name(name);
+    setting.set_value(value);
+    if (request.chosen.contains(name)) checkpoint.add_chosen(name);
+  }
+  TrainedWeights::Begin(settings, weights, &checkpoint);
+  return checkpoint;
+}
+
+absl::Status CheckResumable(const Settings& settings, const SettingsText& saved_form,
+                            const Limits& limits, size_t parameters,
+                            const v1::Checkpoint& checkpoint) {
+  KSTEP_RETURN_IF_ERROR(CheckSameRun(saved_form, checkpoint));
+  KSTEP_RETURN_IF_ERROR(TrainedWeights::Check(settings, parameters, checkpoint));
+  const bool passed =
+      checkpoint.has_passed() && checkpoint.passed_target() == limits.target_accuracy;
+  if (checkpoint.update() <= limits.updates || passed) return absl::OkStatus();
+  return Invalid("its run is at update ", checkpoint.update(), ", past --updates=", limits.updates);
+}
+
+// Until this has been done, the folder belongs to no run.
+absl::Status Claim(RunFolder& folder, const Settings& settings, const v1::Checkpoint& checkpoint) {
+  std::string flags;
+  for (const auto& [name, value] : ToText(settings)) {
+    absl::StrAppend(&flags, "--", name, "=", value, "\n");
+  }
+  KSTEP_RETURN_IF_ERROR(WriteFileAtomically(folder.flags(), flags));
+  return folder.Save(checkpoint);
+}
+
+void NoteKernels(const std::string& kernels, v1::Checkpoint* checkpoint) {
+  if (!checkpoint->kernels().empty() && checkpoint->kernels() != kernels) {
+    spdlog::warn(
+        "the run began with {} and goes on with {}, so its model may differ in the last "
+        "bits from an unbroken run's",
+        checkpoint->kernels(), kernels);
+  }
+  checkpoint->set_kernels(kernels);
+}
+
+void Announce(const Outcome& outcome, const Limits& limits, const Objective& objective,
+              const fs::path& model) {
+  const int64_t updates = outcome.model.update();
+  if (outcome.passed) {
+    absl::PrintF("Reached %g%% at update %d.\n", 100 * *limits.target_accuracy, updates);
+  } else if (limits.target_accuracy) {
+    absl::PrintF("Finished %d updates without proving %g%%. More --updates continue the run.\n",
+                 updates, 100 * *limits.target_accuracy);
+  } else {
+    absl::PrintF("Finished %d updates.\n", updates);
+  }
+  if (!outcome.summary.empty()) absl::PrintF("Validation: %s\n", outcome.summary);
+  const fs::path kstep = fs::path(program_invocation_name).replace_filename("kstep");
+  absl::PrintF("The model is %s. Try it:\n  %s %s\n", model.string(), QuoteForShell(kstep),
+               objective.NextCommand(QuoteForShell(model)));
+}
+
+v1::Job MakeJob(const Settings& settings, const OwnGraphs& own) {
+  v1::Job job;
+  for (const auto& [name, value] : ToText(settings)) (*job.mutable_settings())[name] = value;
+  job.mutable_graphs()->Assign(own.training_hashes.begin(), own.training_hashes.end());
+  return job;
+}
+
+// Bad flags are refused before any folder is made.
+absl::StatusOr<std::unique_ptr<RunFolder>> OpenFolder(const LearnerOptions& options) {
+  KSTEP_ASSIGN_OR_RETURN(const Settings settings, ChooseSettings(options.request, std::nullopt));
+  KSTEP_RETURN_IF_ERROR(StartTorch(options.device, settings.torch_threads));
+  if (!options.run_dir.empty()) return RunFolder::Open(options.run_dir);
+  KSTEP_ASSIGN_OR_RETURN(const fs::path path, MakeNewFolder());
+  return RunFolder::Open(path);
+}
+
+}  // namespace
+
+absl::Status RunLearner(const LearnerOptions& options, const std::stop_token& stop) {
+  const Request& request = options.request;
+  KSTEP_ASSIGN_OR_RETURN(const std::unique_ptr<RunFolder> folder, OpenFolder(options));
+  KSTEP_ASSIGN_OR_RETURN(std::optional<v1::Checkpoint> checkpoint, folder->Load());
+  KSTEP_ASSIGN_OR_RETURN(const Settings settings, ChooseSettings(request, checkpoint));
+  KSTEP_ASSIGN_OR_RETURN(OwnGraphs own, ReadOwnGraphs(options.graphs, options.reading, settings));
+  const SettingsText saved_form = SavedForm(settings, request, own.hash);
+  const Limits limits = {.updates = request.updates.value_or(settings.schedule_updates),
+                         .target_accuracy = request.target_accuracy,
+                         .checkpoint_every = options.checkpoint_every,
+                         .prepare_ahead = options.device == Device::kCuda};
+  const v1::Job job = MakeJob(settings, own);
+  KSTEP_ASSIGN_OR_RETURN(const std::unique_ptr<Task> task, MakeTask(job, own.training));
+  const std::unique_ptr<Objective> objective =
+      MakeObjective(settings, settings.Source(std::move(own.validation)), options.device);
+
+  const bool resumes = checkpoint.has_value();
+  if (resumes) {
+    KSTEP_RETURN_IF_ERROR(
+        At(folder->path().string(),
+           CheckResumable(settings, saved_form, limits, task->parameters(), *checkpoint)));
+    spdlog::info("resuming {} at update {}", folder->path().string(), checkpoint->update());
+  } else {
+    KSTEP_ASSIGN_OR_RETURN(checkpoint, FirstCheckpoint(settings, saved_form, request, *objective));
+  }
+  KSTEP_ASSIGN_OR_RETURN(
+      const std::unique_ptr<Cluster> cluster,
+      Cluster::Start(options.cluster, *task, job, own.training, settings.units, settings.lag));
+  NoteKernels(DescribeKernels(options.device), &*checkpoint);
+  if (!resumes) KSTEP_RETURN_IF_ERROR(Claim(*folder, settings, *checkpoint));
+  KSTEP_ASSIGN_OR_RETURN(Records records, Records::Open(*folder, *checkpoint));
+
+  Trainer trainer(settings, limits, *objective, *cluster, *folder, *std::move(checkpoint),
+                  std::move(records));
+  KSTEP_ASSIGN_OR_RETURN(const Outcome outcome, At(folder->path().string(), trainer.Run(stop)));
+  const auto& weights = outcome.model.weights().values();
+  const Model model = {settings.policy, saved_form, outcome.model.update(),
+                       objective->ToTensors({weights.data(), static_cast<size_t>(weights.size())})};
+  KSTEP_RETURN_IF_ERROR(WriteFileAtomically(folder->model(), EncodeModel(model)));
+  cluster->Finish();
+  Announce(outcome, limits, *objective, folder->model());
+  return absl::OkStatus();
+}
+
+}  // namespace kstep
