@@ -107,6 +107,27 @@ Edges Geometric(Vertex n, double degree, Random& random) {
   return edges;
 }
 
+// In each layer, every new vertex splits a random face in three.
+Edges Triangulations(Vertex n, Vertex layers, Random& random) {
+  if (n < 3) return ErdosRenyi(n, 1, random);
+  Edges edges = {{0, 1}, {0, 2}, {1, 2}};
+  std::vector<std::vector<std::array<Vertex, 3>>> faces(std::max(layers, 1u),
+                                                        {{0, 1, 2}, {0, 1, 2}});
+  std::vector<Vertex> linked_by(n);
+  for (Vertex v = 3; v < n; ++v) {
+    for (auto& layer : faces) {
+      auto& face = layer[random.Below(layer.size())];
+      const auto [a, b, c] = face;
+      face = {a, b, v};
+      layer.insert(layer.end(), {{a, c, v}, {b, c, v}});
+      for (const Vertex u : {a, b, c}) {
+        if (std::exchange(linked_by[u], v) != v) edges.push_back({u, v});
+      }
+    }
+  }
+  return edges;
+}
+
 double DrawWeight(Weights weights, Random& random) {
   switch (weights) {
     case Weights::kUnit:
@@ -143,6 +164,9 @@ Graph GenerateGraph(const GraphDistribution& distribution, Random& random) {
       break;
     case Family::kGeometric:
       edges = Geometric(n, degree, random);
+      break;
+    case Family::kTriangulations:
+      edges = Triangulations(n, std::lround(degree / 6), random);
       break;
     case Family::kTorus:
       const Vertex rows = std::max(3u, static_cast<Vertex>(std::sqrt(n)));

@@ -9,9 +9,10 @@
 
 namespace kstep {
 
-enum class Family { kErdosRenyi, kRegular, kBarabasiAlbert, kTorus, kGeometric };
+enum class Family { kErdosRenyi, kRegular, kBarabasiAlbert, kTorus, kGeometric, kTriangulations };
 inline auto Names(Family) {
-  return std::array{"erdos_renyi", "regular", "barabasi_albert", "torus", "geometric"};
+  return std::array{"erdos_renyi", "regular",   "barabasi_albert",
+                    "torus",       "geometric", "triangulations"};
 }
 
 // 1; +1 or -1; uniform in (0, 1]; standard normal; log-normal in size with a random sign.
@@ -31,7 +32,8 @@ struct GraphDistribution {
 
 // The help of the flags that set those fields, in every program that has them.
 inline constexpr char kFamilyHelp[] =
-    "Random graphs, one or several of: erdos_renyi, regular, barabasi_albert, torus, geometric";
+    "Random graphs, one or several of: erdos_renyi, regular, barabasi_albert, torus, geometric, "
+    "triangulations";
 inline constexpr char kNodesHelp[] = "Their vertices: a number, or a range such as 20..100";
 inline constexpr char kProbabilityHelp[] = "The edge probability of erdos_renyi, or a range";
 inline constexpr char kDegreeHelp[] = "The mean degree of the other families, or a range";
@@ -39,7 +41,8 @@ inline constexpr char kWeightsHelp[] =
     "Their weights, one or several of: unit, signed, uniform, gaussian, heavy_tailed";
 
 // A torus takes the squarest grid of about that many vertices, never fewer than 3 x 3. A degree
-// is lowered to what the number of vertices allows.
+// is lowered to what the number of vertices allows. Triangulations are planar graphs of mean degree
+// near 6, laid over one another until they have about the degree asked for.
 Graph GenerateGraph(const GraphDistribution& distribution, Random& random);
 
 }  // namespace kstep
