@@ -2,7 +2,10 @@ kstep_program(kstep
   flags.cc
   info.cc
   main.cc
+  solve.cc
   DEPS
   kstep_graph_flags
+  kstep_solve
+  kstep_wire_model
   nlohmann_json::nlohmann_json
 )

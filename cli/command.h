@@ -19,5 +19,6 @@ struct Command {
 };
 
 Command InfoCommand();
+Command SolveCommand();
 
 }  // namespace kstep

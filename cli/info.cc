@@ -6,20 +6,12 @@
 #include "absl/strings/str_format.h"
 #include "cli/command.h"
 #include "cli/flags.h"
+#include "cli/json.h"
 #include "common/base/names.h"
 #include "common/base/status.h"
-#include "nlohmann/json.hpp"
 
 namespace kstep {
 namespace {
-
-using Json = nlohmann::ordered_json;
-
-// Whole numbers are printed without a fraction.
-Json Number(double value) {
-  if (std::abs(value) < 0x1p53 && value == std::trunc(value)) return static_cast<int64_t>(value);
-  return value;
-}
 
 Json Describe(const GraphFile& file) {
   const Graph& graph = file.graph;

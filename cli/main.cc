@@ -12,6 +12,7 @@ namespace {
 std::vector<Command> Commands() {
   return {
       InfoCommand(),
+      SolveCommand(),
   };
 }
 

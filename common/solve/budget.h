@@ -1,0 +1,70 @@
+// How much a search may still do.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <stop_token>
+#include <utility>
+
+namespace kstep {
+
+inline constexpr double kNoTimeLimit = std::numeric_limits<double>::infinity();
+inline constexpr int64_t kNoStepLimit = std::numeric_limits<int64_t>::max();
+
+// Seconds since some fixed moment. Safe on any thread.
+using SecondsClock = std::function<double()>;
+
+// One thread's budget. With no deadline, nothing that a search does depends on the clock.
+struct Budget {
+  SecondsClock clock = [] { return 0.0; };
+  double deadline = kNoTimeLimit;
+  int64_t max_steps = kNoStepLimit;
+  std::stop_token stop;
+  // About the seconds that one plain pass over the graph takes. Work that cannot be cut short is
+  // reckoned in passes, and begun only if it fits.
+  double pass_seconds = 0;
+  int64_t steps = 0;  // Taken so far.
+
+  bool timed() const { return deadline != kNoTimeLimit; }
+  double seconds_left() const { return deadline - clock(); }
+  int64_t steps_left() const { return max_steps - steps; }
+
+  bool HasTimeFor(double passes) const {
+    return !stop.stop_requested() && seconds_left() > passes * pass_seconds;
+  }
+  bool Spent() const { return steps_left() <= 0 || !HasTimeFor(0); }
+
+  // The same, ending that many passes sooner.
+  Budget Sparing(double passes) const {
+    Budget shorter = *this;
+    shorter.deadline -= passes * pass_seconds;
+    return shorter;
+  }
+};
+
+// Counts steps that are too short to read the clock for each.
+class Pacer {
+ public:
+  explicit Pacer(Budget& budget) : budget_(budget) {}
+
+  void Step(size_t edges_visited) {
+    ++budget_.steps;
+    work_ += edges_visited + 4;
+  }
+
+  bool Spent() {
+    if (work_ < kWorkBetweenChecks) return budget_.steps_left() <= 0;
+    if (budget_.Spent()) return true;
+    work_ = 0;
+    return false;
+  }
+
+ private:
+  static constexpr size_t kWorkBetweenChecks = 1 << 12;
+
+  Budget& budget_;
+  size_t work_ = 0;
+};
+
+}  // namespace kstep

@@ -1,0 +1,121 @@
+#include "common/solve/merge.h"
+
+#include <algorithm>
+#include <numeric>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "common/solve/annealing.h"
+#include "common/solve/descend.h"
+#include "common/solve/reduce.h"
+
+namespace kstep {
+namespace {
+
+// What mixing one group of parents costs, in passes over the graph.
+constexpr double kMixPasses = 40;
+constexpr int kGroup = 4;  // Parents mixed in at once. More make more and smaller pieces.
+// The pieces are annealed only if they keep at most this share of the edges, so that the recursion
+// costs little. Otherwise they just descend.
+constexpr double kShrink = 0.1;
+constexpr int64_t kInnerSweeps = 64;
+constexpr int kInnerParents = 16;
+constexpr int kEasyVertices = 50;  // Annealing alone solves a graph this small.
+
+struct Pieces {
+  std::vector<Vertex> of;  // For each vertex, its piece.
+  Graph graph;             // Cutting it gains what flipping one side's pieces gains.
+};
+
+// A vertex's mark tells in which parents it is on the other side than in `base`.
+Pieces FindPieces(const Graph& graph, const Sides& base, std::span<const uint32_t> marks) {
+  constexpr Vertex kNone = ~Vertex{0};
+  std::vector<Vertex> of(graph.vertices(), kNone), queue(graph.vertices() + 1);
+  std::vector<Edge> edges;
+  Vertex pieces = 0;
+  for (Vertex seed = 0; seed < graph.vertices(); ++seed) {
+    if (of[seed] != kNone) continue;
+    of[queue[0] = seed] = pieces;
+    for (size_t next = 0, end = 1; next < end; ++next) {
+      const Vertex v = queue[next];
+      const auto neighbors = graph.neighbors(v);
+      for (size_t i = 0; i < neighbors.size(); ++i) {
+        const Vertex u = neighbors[i], piece = of[u];
+        // Whether a neighbour joins cannot be foreseen, so no branch depends on it.
+        const bool joins = (piece == kNone) & (marks[u] == marks[v]);
+        queue[end] = u;
+        end += joins;
+        of[u] = piece - joins * (kNone - pieces);
+        if (piece < pieces) {
+          edges.push_back({piece, pieces, Coupling(graph.weights(v)[i], base[u], base[v])});
+        }
+      }
+    }
+    ++pieces;
+  }
+  return {std::move(of), SumEdges(pieces, std::move(edges))};
+}
+
+// Improves `best` by flipping pieces. Returns false if there were too many to anneal.
+bool Mix(const Graph& graph, std::span<const uint32_t> marks, const Budget& budget, Random& random,
+         Answer& best) {
+  const Pieces pieces = FindPieces(graph, best.sides, marks);
+  const Reduction reduction(pieces.graph);
+  const Graph& core = reduction.core();
+  Answer flips = {Sides(core.vertices()), 0};
+  const bool small = core.edges() <= kShrink * graph.edges();
+  if (core.edges() > 0 && small) {
+    Budget inner = budget;
+    inner.max_steps = kNoStepLimit;
+    inner.pass_seconds *= static_cast<double>(core.edges()) / graph.edges();
+    const Layout layout(core);
+    Annealing annealing(layout);
+    const Population population = RunReplicas(layout, annealing, {kInnerSweeps}, inner, random);
+    Merge(core, population, core.vertices() < kEasyVertices ? 0 : kInnerParents, inner, random,
+          flips);
+  }
+  Descend(core, flips.sides);
+  const Sides flipped = reduction.Expand(flips.sides);
+  // Taking equal cuts too lets the answer drift along a plateau.
+  const double gain = CutValue(pieces.graph, flipped);
+  if (gain >= 0) {
+    for (Vertex v = 0; v < graph.vertices(); ++v) best.sides[v] ^= flipped[pieces.of[v]];
+    best.cut += gain;
+  }
+  return small;
+}
+
+}  // namespace
+
+void Merge(const Graph& graph, const Population& population, int parents, const Budget& budget,
+           Random& random, Answer& best) {
+  const auto ranking = population.Ranking();
+  std::vector<uint32_t> words = population.sides, marks(graph.vertices());
+  // The better of the two is the base, and the other takes the first replica's place.
+  if (const int first = ranking[0]; population.cuts[first] > best.cut) {
+    for (Vertex v = 0; v < graph.vertices(); ++v) {
+      const uint32_t differs = ((words[v] >> first) & 1) ^ best.sides[v];
+      best.sides[v] ^= differs;
+      words[v] ^= differs << first;
+    }
+    best.cut = population.cuts[first];
+  }
+  int group = kGroup;
+  for (int next = 0; next < parents && budget.HasTimeFor(kMixPasses);) {
+    uint32_t chosen = 0;
+    for (int i = 0; i < group && next < parents; ++i) chosen |= uint32_t{1} << ranking[next++];
+    for (Vertex v = 0; v < graph.vertices(); ++v) marks[v] = (words[v] ^ -best.sides[v]) & chosen;
+    if (!Mix(graph, marks, budget, random, best)) group = std::max(group / 2, 1);
+  }
+}
+
+void Merge(const Graph& graph, const Answer& other, const Budget& budget, Random& random,
+           Answer& best) {
+  Population population = {{other.sides.begin(), other.sides.end()}};
+  population.cuts.fill(-kNoTimeLimit);
+  population.cuts[0] = other.cut;
+  Merge(graph, population, 1, budget, random, best);
+}
+
+}  // namespace kstep

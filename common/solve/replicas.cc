@@ -1,0 +1,284 @@
+#include "common/solve/replicas.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <numeric>
+
+// The kernel keeps vectors in arrays, which these targets' vectors cannot be.
+#define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "common/solve/replicas.cc"
+#include "hwy/foreach_target.h"  // IWYU pragma: keep
+#include "hwy/highway.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace kstep::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+using Tag = hn::CappedTag<int16_t, kReplicas>;
+using Vector = hn::Vec<Tag>;
+constexpr Tag d;
+constexpr int kWidth = hn::MaxLanes(d);
+
+HWY_INLINE Vector Pull(const Layout::Arc& arc, const int16_t* positions) {
+#if HWY_TARGET == HWY_SCALAR
+  const Vector pull = hn::Set(d, arc.pull[0]);
+#else
+  int32_t twice = 0;
+  std::memcpy(&twice, arc.pull, sizeof twice);
+  const Vector pull = hn::BitCast(d, hn::Set(hn::Repartition<int32_t, Tag>(), twice));
+#endif
+  return hn::MulFixedPoint15(hn::Load(d, positions + size_t{arc.position} * kReplicas), pull);
+}
+
+// In units of kFieldOne. No pull is more than one, so four add up without overflow.
+HWY_INLINE Vector Field(const Layout::Arc* arc, uint32_t degree, const int16_t* x) {
+  const Layout::Arc* const end = arc + degree;
+  Vector field = hn::Zero(d);
+  if (degree & 1) field = Pull(*arc++, x);
+  if (degree & 2) {
+    field = hn::Add(field, hn::Add(Pull(arc[0], x), Pull(arc[1], x)));
+    arc += 2;
+  }
+  for (; arc != end; arc += 4) {
+    field = hn::SaturatedAdd(field, hn::Add(hn::Add(Pull(arc[0], x), Pull(arc[1], x)),
+                                            hn::Add(Pull(arc[2], x), Pull(arc[3], x))));
+  }
+  return field;
+}
+
+// The sweep that both rules share. make_rule(kind, lane) returns a function that takes a position,
+// its x, its field and a draw from `table`, and returns the new x. A draw is a slice of the table
+// at a random place, which costs one load.
+template <typename MakeRule>
+HWY_INLINE uint64_t Sweep(const Layout& layout, Lanes* positions, const int16_t* table,
+                          uint64_t chance, const MakeRule& make_rule) {
+  const Layout::Arc* group_arcs = layout.arcs.data();
+  size_t begin = 0;
+  for (const Layout::Group group : layout.groups) {
+    const uint64_t group_chance = chance;
+    for (int lane = 0; lane < kReplicas; lane += kWidth) {
+      const auto rule = make_rule(group.kind, lane);
+      int16_t* const x = reinterpret_cast<int16_t*>(positions) + lane;
+      const Layout::Arc* arcs = group_arcs;
+      chance = group_chance;
+      for (size_t i = begin; i < group.end; ++i, arcs += group.degree) {
+        chance = chance * 6364136223846793005 + 1442695040888963407;
+        const Vector draw = hn::LoadU(d, table + (chance >> 52) + lane);
+        const Vector field = Field(arcs, group.degree, x);
+        hn::Store(rule(i, hn::Load(d, x + i * kReplicas), field, draw), d, x + i * kReplicas);
+      }
+    }
+    group_arcs += (group.end - begin) * group.degree;
+    begin = group.end;
+  }
+  return chance;
+}
+
+struct Metropolis {
+  const int16_t* temperatures;
+
+  HWY_INLINE Vector operator()(size_t i, Vector x, Vector field, Vector exponential) const {
+    const Vector side = hn::BroadcastSignBit(x);
+    const Vector loss = hn::ShiftRight<2>(hn::SaturatedSub(hn::Xor(field, side), side));
+    const Vector allowed = hn::MulFixedPoint15(exponential, hn::Set(d, temperatures[i]));
+    const Vector flip = hn::BroadcastSignBit(hn::Sub(loss, allowed));
+    return hn::Xor(x, flip);
+  }
+};
+
+struct Linear {
+  using enum Coefficients::Term;
+  Vector coefficients[Coefficients::kCount];
+  int16_t* memories;
+
+  // The terms come out in units of 1024. `other` is added last, as it may be ready last.
+  static HWY_INLINE Vector Output(const Vector* c, Vector field, Vector x, Vector memory,
+                                  Vector other) {
+    Vector sum = hn::SaturatedAdd(c[kSide], hn::MulFixedPoint15(x, c[kPosition]));
+    sum = hn::SaturatedAdd(sum, hn::MulFixedPoint15(memory, c[kMemory]));
+    sum = hn::SaturatedAdd(sum, hn::MulFixedPoint15(field, c[kField]));
+    sum = hn::SaturatedAdd(sum, hn::MulFixedPoint15(other, c[kOther]));
+    return hn::ShiftLeft<5>(hn::Min(hn::Max(sum, hn::Set(d, -1023)), hn::Set(d, 1023)));
+  }
+
+  // Works as if the side were +1, and turns the results back, so both sides are treated alike.
+  HWY_INLINE Vector operator()(size_t i, Vector x, Vector field, Vector noise) const {
+    const Vector side = hn::BroadcastSignBit(x);
+    const Vector memory = hn::Xor(hn::Load(d, memories + i * kReplicas), side);
+    field = hn::Xor(hn::SaturatedAdd(field, field), side);
+    x = hn::Xor(x, side);
+    const Vector new_x = Output(coefficients, field, x, memory, noise);
+    const Vector new_memory = Output(coefficients + kTerms, field, x, memory, new_x);
+    hn::Store(hn::Xor(new_memory, side), d, memories + i * kReplicas);
+    return hn::Xor(new_x, side);
+  }
+};
+
+uint64_t AnnealSweep(const Layout& layout, Lanes* positions, const int16_t* exponentials,
+                     uint64_t chance, const int16_t* temperatures) {
+  return Sweep(layout, positions, exponentials, chance,
+               [&](uint32_t, int) { return Metropolis{temperatures}; });
+}
+
+uint64_t FollowSweep(const Layout& layout, Lanes* positions, const int16_t* noise, uint64_t chance,
+                     const Coefficients* coefficients, Lanes* memories) {
+  return Sweep(layout, positions, noise, chance, [&](uint32_t kind, int lane) HWY_ATTR {
+    Linear rule;
+    for (int i = 0; i < Coefficients::kCount; ++i) {
+      rule.coefficients[i] = hn::Load(d, &coefficients[kind].lanes[i][lane]);
+    }
+    rule.memories = reinterpret_cast<int16_t*>(memories) + lane;
+    return rule;
+  });
+}
+
+void ReadSides(const Layout& layout, const Lanes* positions, uint32_t* sides) {
+  for (size_t i = 0; i < layout.vertices.size(); ++i) {
+    uint32_t word = 0;
+    for (int lane = 0; lane < kReplicas; lane += kWidth) {
+      uint8_t bytes[8] = {};
+      hn::StoreMaskBits(d, hn::Lt(hn::Load(d, &positions[i][lane]), hn::Zero(d)), bytes);
+      for (int byte = 0; byte * 8 < kWidth; ++byte) {
+        word |= uint32_t{bytes[byte]} << (lane + 8 * byte);
+      }
+    }
+    sides[layout.vertices[i]] = word;
+  }
+}
+
+void AddUpCuts(const Graph& graph, const uint32_t* sides, double* cuts) {
+  constexpr hn::CappedTag<double, kReplicas> dd;
+  constexpr hn::RebindToUnsigned<decltype(dd)> du;
+  constexpr int kDoubles = hn::MaxLanes(dd), kParts = kReplicas / kDoubles;
+  PerReplica<uint64_t> bits;
+  for (int r = 0; r < kReplicas; ++r) bits[r] = uint64_t{1} << r;
+  hn::Vec<decltype(dd)> sums[kParts];
+  for (auto& sum : sums) sum = hn::Zero(dd);
+  for (Vertex u = 0; u < graph.vertices(); ++u) {
+    const auto neighbors = graph.neighbors(u);
+    // Both ends count each edge: that is quicker than a branch that cannot be foreseen.
+    for (size_t i = 0; i < neighbors.size(); ++i) {
+      const auto apart = hn::Set(du, sides[u] ^ sides[neighbors[i]]);
+      const auto weight = hn::Set(dd, graph.weights(u)[i]);
+      for (int part = 0; part < kParts; ++part) {
+        const auto cut =
+            hn::RebindMask(dd, hn::TestBit(apart, hn::Load(du, &bits[part * kDoubles])));
+        sums[part] = hn::IfThenElse(cut, hn::Add(sums[part], weight), sums[part]);
+      }
+    }
+  }
+  for (int part = 0; part < kParts; ++part) {
+    hn::Store(hn::Mul(sums[part], hn::Set(dd, 0.5)), dd, cuts + part * kDoubles);
+  }
+}
+
+}  // namespace kstep::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace kstep {
+
+HWY_EXPORT(AnnealSweep);
+HWY_EXPORT(FollowSweep);
+HWY_EXPORT(ReadSides);
+HWY_EXPORT(AddUpCuts);
+
+namespace {
+
+constexpr int kDraws = 1 << 12;
+constexpr int kQuenchSweeps = 3;
+
+// A distribution's quantiles in a random order, with the first few again at the end.
+using Table = std::array<int16_t, kDraws + kReplicas>;
+
+Table Tabulate(double (*quantile)(double)) {
+  std::array<int, kDraws> order;
+  std::iota(order.begin(), order.end(), 0);
+  Random({0}).Shuffle(order);
+  Table table;
+  for (size_t i = 0; i < table.size(); ++i) {
+    table[i] = static_cast<int16_t>(quantile((order[i % kDraws] + 0.5) / kDraws));
+  }
+  return table;
+}
+
+int16_t Rounded(int16_t x) { return x < 0 ? INT16_MIN : INT16_MAX; }
+
+}  // namespace
+
+std::array<int, kReplicas> Population::Ranking() const {
+  std::array<int, kReplicas> ranking;
+  std::iota(ranking.begin(), ranking.end(), 0);
+  std::ranges::stable_sort(ranking, std::greater(), [&](int r) { return cuts[r]; });
+  return ranking;
+}
+
+Sides Population::SidesOf(int replica) const {
+  Sides result(sides.size());
+  for (size_t v = 0; v < sides.size(); ++v) result[v] = (sides[v] >> replica) & 1;
+  return result;
+}
+
+Replicas::Replicas(const Layout& layout, Random& random)
+    : layout_(layout), positions_(layout.vertices.size()), chance_(random.Bits()) {
+  for (Lanes& lanes : positions_) {
+    for (int lane = 0; lane < kReplicas; lane += 4) {
+      const uint64_t bits = random.Bits();
+      std::memcpy(&lanes[lane], &bits, sizeof bits);
+    }
+    for (int16_t& x : lanes) x = Rounded(x);
+  }
+}
+
+void Replicas::Place(std::span<const uint8_t> sides) {
+  for (size_t i = 0; i < positions_.size(); ++i) {
+    positions_[i].fill(sides[layout_.vertices[i]] ? INT16_MIN : INT16_MAX);
+  }
+}
+
+void Replicas::Anneal(std::span<const int16_t> temperatures) {
+  // Times a temperature, these are in the units of Metropolis's loss.
+  static const Table exponentials = Tabulate([](double p) { return -2048 * std::log(p); });
+  chance_ = HWY_DYNAMIC_DISPATCH(AnnealSweep)(layout_, positions_.data(), exponentials.data(),
+                                              chance_, temperatures.data());
+}
+
+void Replicas::Follow(std::span<const Coefficients> coefficients) {
+  static const Table noise = Tabulate([](double p) { return 32768 * (2 * p - 1); });
+  memories_.resize(positions_.size());
+  chance_ = HWY_DYNAMIC_DISPATCH(FollowSweep)(layout_, positions_.data(), noise.data(), chance_,
+                                              coefficients.data(), memories_.data());
+}
+
+void Replicas::Quench() {
+  for (Lanes& lanes : positions_) {
+    for (int16_t& x : lanes) x = Rounded(x);
+  }
+  const std::vector<int16_t> frozen(positions_.size());
+  for (int sweep = 0; sweep < kQuenchSweeps; ++sweep) Anneal(frozen);
+}
+
+void Replicas::Resample(const std::array<int, kReplicas>& parents) {
+  std::vector<std::pair<int, int>> moves;
+  for (int r = 0; r < kReplicas; ++r) {
+    if (parents[r] != r) moves.emplace_back(r, parents[r]);
+  }
+  for (std::vector<Lanes>* state : {&positions_, &memories_}) {
+    for (Lanes& lanes : *state) {
+      const Lanes before = lanes;
+      for (const auto& [child, parent] : moves) lanes[child] = before[parent];
+    }
+  }
+}
+
+Population Replicas::population() const {
+  Population population{std::vector<uint32_t>(positions_.size())};
+  HWY_DYNAMIC_DISPATCH(ReadSides)(layout_, positions_.data(), population.sides.data());
+  HWY_DYNAMIC_DISPATCH(AddUpCuts)(layout_.graph, population.sides.data(), population.cuts.data());
+  return population;
+}
+
+}  // namespace kstep
+#endif  // HWY_ONCE

@@ -1,0 +1,115 @@
+#include "common/solve/rounds.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "common/solve/merge.h"
+
+namespace kstep {
+namespace {
+
+constexpr double kSweepPasses = 0.5;  // A first guess at what a sweep costs.
+constexpr double kRunPasses = 12;     // What a run costs besides its sweeps.
+
+// The lengths of rounds, in sweeps.
+constexpr double kFirstRound = 400;
+constexpr double kGrowth = 8;
+constexpr double kLongestRound = 30000;
+
+constexpr double kReheatShare = 0.4;
+constexpr double kShortestReheat = 400;
+constexpr int kMostReheats = 8;
+// The progress at which a reheat begins lies between these.
+constexpr double kDeepestReheat = 0.25;
+constexpr double kLightestReheat = 0.65;
+
+constexpr int64_t kSweepsForEachParent = 16;  // So that merging takes a small part of the time.
+
+class Rounds {
+ public:
+  Rounds(const Layout& layout, Rule& rule, bool merge, Budget& budget, Random& random,
+         const OnBetter& on_better, Answer& best)
+      : layout_(layout),
+        rule_(rule),
+        merge_(merge),
+        budget_(budget),
+        random_(random),
+        on_better_(on_better),
+        best_(best),
+        sweep_seconds_(kSweepPasses * budget.pass_seconds) {}
+
+  void Search() {
+    for (double longest = kFirstRound; CanRun();) {
+      // Lengths are reckoned back from the end, so that the last round is the longest.
+      double sweeps = std::min<double>(SweepsInTime(), budget_.steps_left());
+      sweeps /= std::ceil(sweeps / kLongestRound);
+      while (sweeps > longest) sweeps /= kGrowth + 1;
+      longest = std::max(longest, 2 * kGrowth * sweeps);
+      Round(sweeps);
+    }
+  }
+
+ private:
+  bool CanRun() const { return !budget_.Spent() && budget_.HasTimeFor(kRunPasses); }
+
+  // At least 1.
+  double SweepsInTime() const {
+    const double left = budget_.Sparing(kRunPasses).seconds_left();
+    return std::max(1.0, std::max(left - merge_seconds_, 0.8 * left) / sweep_seconds_);
+  }
+
+  void Round(double sweeps) {
+    const int reheats =
+        merge_ ? std::min(static_cast<int>(kReheatShare * sweeps / kShortestReheat), kMostReheats)
+               : 0;
+    Run(reheats > 0 ? (1 - kReheatShare) * sweeps : sweeps, {});
+    for (int i = 0; i < reheats && CanRun(); ++i) {
+      Run(kReheatShare * sweeps / reheats,
+          {.start = &best_.sides,
+           .first_progress = std::lerp(kDeepestReheat, kLightestReheat, random_.Uniform())});
+    }
+  }
+
+  void Run(double sweeps, RunPlan plan) {
+    const double in_time = SweepsInTime();
+    sweeps = std::min(sweeps, in_time);
+    plan.sweeps = std::clamp<int64_t>(std::llround(sweeps), 1, budget_.steps_left());
+    // The run that ends at the deadline goes by the clock, since the estimate may be off.
+    if (sweeps > in_time / 2 && in_time < budget_.steps_left())
+      plan.seconds = sweeps * sweep_seconds_;
+    plan.select = merge_;
+
+    const double began = budget_.clock();
+    const int64_t steps_before = budget_.steps;
+    const Population population = RunReplicas(layout_, rule_, plan, budget_, random_);
+    const double ended = budget_.clock();
+    const int64_t done = std::max<int64_t>(budget_.steps - steps_before, 1);
+    sweep_seconds_ = (ended - began) / done;
+
+    const double cut_before = best_.cut;
+    const int parents = merge_ ? std::clamp<int64_t>(done / kSweepsForEachParent, 4, kReplicas) : 0;
+    Merge(layout_.graph, population, parents, budget_, random_, best_);
+    merge_seconds_ = budget_.clock() - ended;
+    if (best_.cut > cut_before) on_better_(best_);
+  }
+
+  const Layout& layout_;
+  Rule& rule_;
+  const bool merge_;
+  Budget& budget_;
+  Random& random_;
+  const OnBetter& on_better_;
+  Answer& best_;
+  // As last measured.
+  double sweep_seconds_;
+  double merge_seconds_ = 0;
+};
+
+}  // namespace
+
+void SearchInRounds(const Layout& layout, Rule& rule, bool merge, Budget& budget, Random& random,
+                    const OnBetter& on_better, Answer& best) {
+  Rounds(layout, rule, merge, budget, random, on_better, best).Search();
+}
+
+}  // namespace kstep

@@ -1,0 +1,189 @@
+// The promises that every method keeps.
+#include "common/solve/solve.h"
+
+#include <atomic>
+#include <memory>
+
+#include "common/policy/layout.h"
+#include "common/search/search.h"
+#include "common/solve/restarts.h"
+#include "common/solve/sweep_policy.h"
+#include "common/solve/testing.h"
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+
+namespace kstep {
+namespace {
+
+using testing::HasSubstr;
+
+// The promises hold whatever the weights, so these are untrained.
+const Model* UntrainedModel(Method method) {
+  Random random({1});
+  static const Model sweep = {.policy = PolicyKind::kSweep,
+                              .tensors = SweepTensors(SweepPolicy::InitialParameters(random))};
+  static const Model lookahead = {
+      .settings = {{"k", "3"}, {"exactly", "false"}, {"width", "16"}, {"layers", "1"}},
+      .tensors = ToTensors({}, InitialWeights({}, random))};
+  return method == Method::kSweep ? &sweep : &lookahead;
+}
+
+Graph Scaled(const Graph& graph, double factor) {
+  std::vector<Edge> edges;
+  graph.ForEachEdge([&](Vertex u, Vertex v, double w) { edges.push_back({u, v, w * factor}); });
+  return {graph.vertices(), edges};
+}
+
+Graph SpinGlass(Family family, int nodes) {
+  Random random({1});
+  return GenerateGraph({{{family}}, {nodes}, {8.0 / nodes}, {8}, {{Weights::kSigned}}}, random);
+}
+
+class EveryMethod : public testing::TestWithParam<Method> {
+ protected:
+  // Checks what must hold of any answer.
+  Solution Run(const Graph& graph) const {
+    const absl::StatusOr<Solution> solution = Solve(graph, options_);
+    if (!solution.ok()) {
+      ADD_FAILURE() << solution.status();
+      return {};
+    }
+    EXPECT_EQ(solution->sides.size(), graph.vertices());
+    EXPECT_EQ(solution->cut, CutValue(graph, solution->sides));
+    for (Vertex v = 0; v < graph.vertices(); ++v) {
+      EXPECT_LE(Gain(graph, solution->sides, v), 1e-13 * solution->cut);
+    }
+    return *solution;
+  }
+
+  SolveOptions options_ = {.method = GetParam(),
+                           .seconds = kNoTimeLimit,
+                           .steps = 1000,
+                           .model = UntrainedModel(GetParam())};
+};
+
+TEST_P(EveryMethod, FindsTheOptimumOfSmallGraphs) {
+  for (uint64_t seed = 0; seed < 40; ++seed) {
+    const Graph graph = AnyGraph(seed, {2, 12});
+    options_.reduce = seed % 2;
+    options_.merge = seed % 4 < 2;
+    EXPECT_NEAR(Run(graph).cut, BruteForce(graph).cut, 1e-9) << seed;
+  }
+}
+
+TEST_P(EveryMethod, KnowsWhenNothingIsLeftToGain) {
+  options_.steps = kNoStepLimit;
+  const Graph even_torus = [] {
+    Random random({1});
+    return GenerateGraph({{{Family::kTorus}}, {36}}, random);
+  }();
+  for (const auto& [graph, cut] : {std::pair(Graph(), 0),
+                                   {Graph(5, {}), 0},
+                                   {even_torus, 72},
+                                   {Scaled(even_torus, -1), 0},
+                                   {Scaled(even_torus, 0), 0}}) {
+    const Solution solution = Run(graph);
+    EXPECT_EQ(solution.cut, cut);
+    EXPECT_EQ(solution.ending, Ending::kOptimal);
+  }
+}
+
+TEST_P(EveryMethod, RepeatsItselfWithABudgetInSteps) {
+  const Graph graph = SpinGlass(Family::kErdosRenyi, 600);
+  options_.threads = 3;
+  const Solution first = Run(graph);
+  EXPECT_EQ(first.ending, Ending::kSteps);
+  EXPECT_EQ(first.steps, 3000);
+  EXPECT_EQ(Run(graph).sides, first.sides);
+  options_.seed = 2;
+  EXPECT_NE(Run(graph).sides, first.sides);
+}
+
+TEST_P(EveryMethod, IsNeverWorseThanItsStart) {
+  const Graph graph = SpinGlass(Family::kTorus, 900);
+  const Solution good =
+      *Solve(graph, {.method = Method::kAnneal, .seconds = kNoTimeLimit, .steps = 500});
+  options_.start = good.sides;
+  for (const int steps : {1, 20}) {
+    options_.steps = steps;
+    EXPECT_GE(Run(graph).cut, good.cut);
+  }
+}
+
+TEST_P(EveryMethod, DoesNotMindTheScaleOfWeights) {
+  const Graph graph = SpinGlass(Family::kErdosRenyi, 300);
+  const double cut = Run(graph).cut;
+  for (const double factor : {1e6, 1e-6, 1e200, 1e-200}) {
+    // Rounding may break a tie another way, which is as much as another seed.
+    EXPECT_NEAR(Run(Scaled(graph, factor)).cut / factor, cut, 0.03 * cut) << factor;
+  }
+}
+
+TEST_P(EveryMethod, KeepsItsTimeLimit) {
+  // Time passes only as the clock is read.
+  options_.clock = [now = std::make_shared<std::atomic<int>>()] { return 1e-4 * ++*now; };
+  options_.steps = kNoStepLimit;
+  options_.seconds = 0.1;
+  const Solution solution = Run(SpinGlass(Family::kErdosRenyi, 400));
+  EXPECT_EQ(solution.ending, Ending::kTime);
+  EXPECT_LE(solution.seconds, 0.1);
+  EXPECT_GE(solution.seconds, 0.09);
+}
+
+TEST_P(EveryMethod, StopsAtItsTargetOrWhenTold) {
+  const Graph graph = SpinGlass(Family::kErdosRenyi, 200);
+  const double reachable = Run(graph).cut - 2;
+  options_.steps = kNoStepLimit;
+  options_.threads = 2;
+  options_.target = reachable;
+  EXPECT_EQ(Run(graph).ending, Ending::kTarget);
+
+  std::stop_source stop;
+  options_.target.reset();
+  options_.stop = stop.get_token();
+  options_.on_improvement = [&](double cut) {
+    if (cut >= reachable) stop.request_stop();
+  };
+  const Solution interrupted = Run(graph);
+  EXPECT_EQ(interrupted.ending, Ending::kInterrupted);
+  EXPECT_GE(interrupted.cut, reachable);
+}
+
+INSTANTIATE_TEST_SUITE_P(Solve, EveryMethod,
+                         testing::Values(Method::kSweep, Method::kAnneal, Method::kTabu,
+                                         Method::kGreedy, Method::kLookahead, Method::kPolicy),
+                         [](const auto& info) { return AbslUnparseFlag(info.param); });
+
+TEST(Solve, LookaheadEndsWhereNoKFlipsImprove) {
+  const Graph graph = SpinGlass(Family::kErdosRenyi, 100);
+  const Solution solution =
+      *Solve(graph, {.method = Method::kLookahead, .seconds = kNoTimeLimit, .steps = 2000});
+  Label label;
+  ASSERT_TRUE(Searcher().Search({&graph, solution.sides, 3}, &label).ok());
+  EXPECT_LE(label.improvement, 0);
+}
+
+TEST(Solve, MergingHelpsOnALattice) {
+  const Graph graph = SpinGlass(Family::kTorus, 4900);
+  SolveOptions options = {.method = Method::kAnneal, .seconds = kNoTimeLimit, .steps = 500};
+  const double merged = Solve(graph, options)->cut;
+  options.merge = false;
+  EXPECT_GT(merged, 1.004 * Solve(graph, options)->cut);
+}
+
+TEST(Solve, NamesTheOptionThatIsWrong) {
+  const auto error = [](const SolveOptions& options) {
+    return std::string(Solve(Graph(3, {}), options).status().message());
+  };
+  EXPECT_THAT(error({.seconds = 0}), HasSubstr("--time_limit"));
+  EXPECT_THAT(error({.steps = 0}), HasSubstr("--steps"));
+  EXPECT_THAT(error({.threads = -1}), HasSubstr("--threads"));
+  EXPECT_THAT(error({.start = {0, 1}}), HasSubstr("--start"));
+  EXPECT_THAT(error({.method = Method::kSweep, .model = UntrainedModel(Method::kPolicy)}),
+              HasSubstr("--model"));
+  EXPECT_THAT(error({.method = Method::kPolicy, .model = UntrainedModel(Method::kSweep)}),
+              HasSubstr("--model"));
+}
+
+}  // namespace
+}  // namespace kstep

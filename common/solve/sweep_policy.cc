@@ -1,0 +1,106 @@
+#include "common/solve/sweep_policy.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "common/base/status.h"
+
+// The network keeps vectors in arrays, which these targets' vectors cannot be.
+#define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "common/solve/sweep_policy.cc"
+#include "hwy/foreach_target.h"  // IWYU pragma: keep
+#include "hwy/highway.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace kstep::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+constexpr hn::CappedTag<float, kReplicas> d;
+using Floats = hn::Vec<decltype(d)>;
+
+// Unfused, since not every target can fuse.
+template <int kCount>
+HWY_INLINE Floats Dot(const Floats* values, const PerReplica<float>* weights, size_t lane) {
+  Floats sum = hn::Zero(d);
+  for (int i = 0; i < kCount; ++i) {
+    sum = hn::Add(sum, hn::Mul(values[i], hn::Load(d, &weights[i][lane])));
+  }
+  return sum;
+}
+
+void SweepNetwork(const float* inputs, const PerReplica<float>* weights, Coefficients* outputs) {
+  constexpr int kInputs = SweepPolicy::kInputs, kUnits = kInputs + SweepPolicy::kHidden;
+  constexpr hn::Rebind<int16_t, decltype(d)> narrow;
+  for (size_t lane = 0; lane < kReplicas; lane += hn::Lanes(d)) {
+    const PerReplica<float>* row = weights;
+    Floats units[kUnits];
+    for (int i = 0; i < kInputs; ++i) units[i] = hn::Set(d, inputs[i]);
+    for (int i = kInputs; i < kUnits; ++i, row += kInputs) {
+      units[i] = hn::Max(Dot<kInputs>(units, row, lane), hn::Zero(d));
+    }
+    for (int i = 0; i < Coefficients::kCount; ++i, row += kUnits) {
+      // The memory adds its terms up over sweeps, so its coefficients move at half the pace.
+      const float one = Coefficients::One(i) * (i < Coefficients::kTerms ? 1 : 0.5f);
+      const Floats exact = hn::Mul(Dot<kUnits>(units, row, lane), hn::Set(d, one));
+      const Floats clipped = hn::Min(hn::Max(exact, hn::Set(d, -32767)), hn::Set(d, 32767));
+      hn::Store(hn::DemoteTo(narrow, hn::ConvertTo(hn::RebindToSigned<decltype(d)>(), clipped)),
+                narrow, &outputs->lanes[i][lane]);
+    }
+  }
+}
+
+}  // namespace kstep::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace kstep {
+
+HWY_EXPORT(SweepNetwork);
+
+SweepPolicy::Weights SweepPolicy::Shared(std::span<const float> parameters) {
+  Weights weights(parameters.size());
+  for (size_t i = 0; i < parameters.size(); ++i) weights[i].fill(parameters[i]);
+  return weights;
+}
+
+std::vector<float> SweepPolicy::InitialParameters(Random& random) {
+  std::vector<float> parameters(kParameters);
+  for (int i = 0; i < kHiddenWeights; ++i) {
+    parameters[i] = static_cast<float>(random.Gaussian() * (i % kInputs == 1 ? 0.7 : 0.35));
+  }
+  // Each coefficient's value halfway through a run, and its rise from there to the end.
+  constexpr float kLines[Coefficients::kCount][2] = {
+      {0.8f, 0}, {0.5f, 0.4f}, {1.4f, 0}, {0, 0}, {0.2f, -0.1f},  // x'
+      {0, 0},    {-1, 0},      {0, 0},    {0, 0}, {1, 0}};        // m' = (x' - x) / 2
+  for (int i = 0; i < Coefficients::kCount; ++i) {
+    std::ranges::copy(kLines[i], &parameters[kHiddenWeights + i * (kInputs + kHidden)]);
+  }
+  return parameters;
+}
+
+SweepPolicy::SweepPolicy(const Layout& layout, const Weights& weights)
+    : layout_(layout), weights_(weights), coefficients_(layout.kinds.size()) {
+  KSTEP_CHECK(weights.size() == kParameters);
+}
+
+void SweepPolicy::Prepare(double progress, double sweeps) {
+  // Beyond the lengths met in training, the network would be guessing.
+  const double length = std::log(std::clamp(sweeps, 20.0, 20000.0) / 1000) / 3;
+  for (size_t kind = 0; kind < coefficients_.size(); ++kind) {
+    const auto [sparseness, dominance] = layout_.kinds[kind];
+    // Each is shifted and scaled to lie mostly within 1 of 0.
+    const float inputs[kInputs] = {1,
+                                   static_cast<float>(2 * progress - 1),
+                                   static_cast<float>(length),
+                                   2 * (sparseness - layout_.mean_sparseness),
+                                   dominance,
+                                   2 * layout_.mean_sparseness - 1.5f,
+                                   2 * layout_.unevenness - 0.5f,
+                                   layout_.sign_bias - 0.5f};
+    HWY_DYNAMIC_DISPATCH(SweepNetwork)(inputs, weights_.data(), &coefficients_[kind]);
+  }
+}
+
+}  // namespace kstep
+#endif  // HWY_ONCE

@@ -1,0 +1,37 @@
+// Graphs and brute force for this folder's tests.
+#pragma once
+
+#include "common/graph/generate.h"
+#include "common/solve/answer.h"
+
+namespace kstep {
+
+inline Graph AnyGraph(uint64_t seed, Range<int> nodes) {
+  Random random({seed});
+  return GenerateGraph(
+      {.families = {{Family::kErdosRenyi, Family::kRegular, Family::kBarabasiAlbert, Family::kTorus,
+                     Family::kGeometric, Family::kTriangulations}},
+       .nodes = nodes,
+       .p = {2.0 / (nodes.high + 2), 10.0 / (nodes.high + 10)},
+       .degree = {3, 10},
+       .weights = {{Weights::kUnit, Weights::kSigned, Weights::kUniform, Weights::kGaussian,
+                    Weights::kHeavyTailed}}},
+      random);
+}
+
+inline Sides SidesFromBits(uint32_t bits, Vertex vertices) {
+  Sides sides(vertices);
+  for (Vertex v = 0; v < vertices; ++v) sides[v] = (bits >> v) & 1;
+  return sides;
+}
+
+inline Answer BruteForce(const Graph& graph) {
+  Answer best = {Sides(graph.vertices()), 0};
+  for (uint32_t bits = 0; bits < (1u << graph.vertices()) / 2; ++bits) {
+    Answer answer = Answer::Of(graph, SidesFromBits(bits, graph.vertices()));
+    if (answer.cut > best.cut) best = std::move(answer);
+  }
+  return best;
+}
+
+}  // namespace kstep
