@@ -1,11 +1,17 @@
 kstep_program(kstep
+  distribution_flags.cc
   flags.cc
   info.cc
+  label.cc
   main.cc
   solve.cc
+  query_file.cc
+  sample.cc
   DEPS
+  kstep_evaluation
   kstep_graph_flags
   kstep_solve
   kstep_wire_model
+  kstep_wire_query
   nlohmann_json::nlohmann_json
 )

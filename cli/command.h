@@ -19,6 +19,8 @@ struct Command {
 };
 
 Command InfoCommand();
+Command LabelCommand();
+Command SampleCommand();
 Command SolveCommand();
 
 }  // namespace kstep

@@ -21,6 +21,10 @@ ABSL_DECLARE_FLAG(std::string, sides);
 
 namespace kstep {
 
+// These flags' values, checked. --threads=0 gives the number of cores.
+absl::StatusOr<int> KFromFlag();
+absl::StatusOr<int> ThreadsFromFlag();
+
 // Reads the one graph file that `arguments` must name, as GraphFileFlags() say.
 absl::StatusOr<GraphFile> ReadGraphArgument(const std::vector<std::string>& arguments);
 

@@ -12,6 +12,8 @@ namespace {
 std::vector<Command> Commands() {
   return {
       InfoCommand(),
+      LabelCommand(),
+      SampleCommand(),
       SolveCommand(),
   };
 }

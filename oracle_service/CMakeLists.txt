@@ -1,1 +1,6 @@
-kstep_program(oracle_service main.cc screening.cc DEPS kstep_link kstep_metrics kstep_work)
+kstep_library(kstep_query_service answerer.cc query_service.cc
+              DEPS kstep_link kstep_oracle_grpc kstep_wire_query)
+kstep_test(query_service_test answerer_test.cc DEPS kstep_query_service)
+
+kstep_program(oracle_service main.cc screening.cc
+              DEPS kstep_link kstep_metrics kstep_query_service kstep_work gRPC::grpc++_reflection)

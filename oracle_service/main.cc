@@ -4,6 +4,8 @@
 #include "common/process/child.h"
 #include "common/process/command_line.h"
 #include "common/process/signals.h"
+#include "grpcpp/ext/proto_server_reflection_plugin.h"
+#include "oracle_service/query_service.h"
 #include "oracle_service/screening.h"
 #include "spdlog/spdlog.h"
 
@@ -36,7 +38,11 @@ absl::Status Run(const std::vector<std::string>& arguments) {
   KSTEP_ASSIGN_OR_RETURN(const ServerOptions options, ServerOptionsFromFlags());
   KSTEP_ASSIGN_OR_RETURN(const int threads, At("--screen_threads",
                                                WorkerThreads(absl::GetFlag(FLAGS_screen_threads))));
-  std::vector<grpc::Service*> services;
+  KSTEP_ASSIGN_OR_RETURN(QueryOptions query_options, QueryOptionsFromFlags());
+  if (!absl::GetFlag(FLAGS_open_queries)) query_options.token = options.security.token;
+  QueryService queries(query_options);
+  grpc::reflection::InitProtoReflectionServerBuilderPlugin();
+  std::vector<grpc::Service*> services = {&queries};
   WorkerStats stats;
   std::optional<ScreeningService> screening;
   if (LearnerIsGiven()) {
@@ -54,6 +60,7 @@ absl::Status Run(const std::vector<std::string>& arguments) {
   } else {
     WaitForStop(signal.token());
   }
+  queries.Drain();
   server->Shutdown(kShutdownGrace);
   return absl::OkStatus();
 }
@@ -68,6 +75,7 @@ int main(int argc, char** argv) {
           "Finds the best sets of k flips by exact search, for any gRPC client. Given a learner,\n"
           "it also labels the states that actors send, and ends when training does.",
       .groups = {{"Serving", {"listen", "open_queries", "screen_threads"}},
+                 kstep::QueryFlags(),
                  kstep::LinkFlags(),
                  kstep::SecurityFlags(),
                  kstep::MetricsFlags()},

@@ -4,27 +4,14 @@
 #include <cmath>
 #include <limits>
 
-#include "common/base/status.h"
 #include "common/search/problem.h"
 
 namespace kstep::search {
 
-absl::Status FreeState::Load(const Query& query) {
-  const Vertex n = query.graph->vertices();
-  if (query.sides.size() != n) {
-    return Invalid("sides: has ", query.sides.size(), " entries for ", n, " vertices");
-  }
-  if (n == 0) return Invalid("graph: too few free vertices: there are none");
-  uint8_t bits = 0;
-  for (const uint8_t side : query.sides) bits |= side;
-  if (bits > 1) return Invalid("sides: has an entry that is neither 0 nor 1");
-  for (const Vertex v : query.frozen) {
-    if (v >= n) return Invalid("frozen: vertex ", v, " is not below ", n);
-  }
+void FreeState::Load(const Query& query) {
   Couple(*query.graph, query.sides);
   vertices_.clear();
   if (!query.frozen.empty()) Remove(query.frozen);
-  return absl::OkStatus();
 }
 
 void FreeState::Couple(const Graph& graph, std::span<const uint8_t> sides) {

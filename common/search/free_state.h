@@ -4,14 +4,14 @@
 #include <span>
 #include <vector>
 
-#include "absl/status/status.h"
 #include "common/search/search.h"
 
 namespace kstep::search {
 
 class FreeState {
  public:
-  absl::Status Load(const Query& query);
+  // The query has been checked, and its graph outlives landscape().
+  void Load(const Query& query);
 
   const Landscape& landscape() const { return landscape_; }
 

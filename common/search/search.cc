@@ -19,6 +19,14 @@ using search::Value;
 
 namespace {
 
+absl::Status CheckSize(size_t free, int k, bool exactly) {
+  if (k < 1 || k > kMaxFlips) return Invalid("k: must be from 1 to the limit of ", kMaxFlips);
+  if (free < (exactly ? k : 1)) {
+    return Invalid("k: too few free vertices (", free, ") to flip ", exactly ? k : 1);
+  }
+  return absl::OkStatus();
+}
+
 // A sum of whole weights can pass what a double holds. Wrapping on the way does no harm.
 Value WholeGain(const Query& query, Vertex v) {
   const auto neighbors = query.graph->neighbors(v);
@@ -43,14 +51,34 @@ double BranchingWork(const Problem& problem, Vertex vertices, Goal goal) {
 
 }  // namespace
 
+absl::Status Check(const Query& query) {
+  const Vertex n = query.graph->vertices();
+  if (query.sides.size() != n) {
+    return Invalid("sides: has ", query.sides.size(), " entries for ", n, " vertices");
+  }
+  uint8_t bits = 0;
+  for (const uint8_t side : query.sides) bits |= side;
+  if (bits > 1) return Invalid("sides: has an entry that is neither 0 nor 1");
+  for (const Vertex v : query.frozen) {
+    if (v >= n) return Invalid("frozen: vertex ", v, " is not below ", n);
+  }
+  size_t free = n;
+  if (!query.frozen.empty()) {
+    std::vector<bool> frozen(n);
+    for (const Vertex v : query.frozen) {
+      free -= !frozen[v];
+      frozen[v] = true;
+    }
+  }
+  return CheckSize(free, query.k, query.exactly);
+}
+
 // Brings a state into fixed point, chooses the kernel, and reads its answer back.
 class Searcher::Engine {
  public:
   absl::Status Load(const Landscape& landscape, int k, bool exactly) {
     const size_t n = landscape.gains.size();
-    if (k < 1 || k > kMaxFlips) return Invalid("k: must be from 1 to ", kMaxFlips, ", not ", k);
-    if (n == 0) return Invalid("frozen: too few free vertices: there are none");
-    if (exactly && n < k) return Invalid("k: too few free vertices: ", n, " for exactly ", k);
+    KSTEP_RETURN_IF_ERROR(CheckSize(n, k, exactly));
     k = static_cast<int>(std::min<size_t>(k, n));
     KSTEP_ASSIGN_OR_RETURN(const search::Scale scale, search::ChooseScale(landscape, k));
     reduced_ = false;
@@ -62,7 +90,8 @@ class Searcher::Engine {
   }
 
   absl::Status Load(const Query& query) {
-    KSTEP_RETURN_IF_ERROR(state_.Load(query));
+    KSTEP_RETURN_IF_ERROR(Check(query));
+    state_.Load(query);
     KSTEP_RETURN_IF_ERROR(Load(state_.landscape(), query.k, query.exactly));
     reduced_ = !query.frozen.empty();
     const double largest_sum = state_.landscape().largest_weight * query.graph->vertices();

@@ -27,6 +27,9 @@ struct Query {
   bool with_move_values = false;
 };
 
+// A malformed query is INVALID_ARGUMENT, with a message that starts with the field's name.
+absl::Status Check(const Query& query);
+
 // A state reduced to its free vertices, as sparse rows. It is trusted to be well formed.
 struct Landscape {
   std::span<const double> gains;
@@ -59,7 +62,7 @@ class Searcher {
   Searcher& operator=(Searcher&&) noexcept;
   ~Searcher();
 
-  // A malformed query is INVALID_ARGUMENT, with a message that starts with the field's name.
+  // Checks the query first.
   absl::Status Search(const Query& query, Label* label, const StopCheck& stop = {});
 
   absl::Status Search(const Landscape& landscape, int k, bool exactly, Label* label,

@@ -196,7 +196,7 @@ TEST(BranchAndBound, MatchesTheDenseKernel) {
     SCOPED_TRACE(i);
     Random random({i});
     const State state = RandomState({5, 36}, {2, 6}, random);
-    ASSERT_TRUE(free.Load(state.query()).ok());
+    free.Load(state.query());
     const Landscape& landscape = free.landscape();
     const int k = std::min<int>(state.k, landscape.gains.size());
     const search::Scale scale = search::ChooseScale(landscape, k).value();

@@ -1,4 +1,5 @@
-kstep_library(kstep_wire_graph graph.cc DEPS kstep_graph kstep_oracle_proto)
+kstep_library(kstep_wire_graph graph.cc DEPS kstep_formats kstep_oracle_proto)
+kstep_library(kstep_wire_query packed.cc query.cc DEPS kstep_search kstep_wire_graph)
 find_package(OpenSSL REQUIRED)
 kstep_library(kstep_graph_hash graph_hash.cc DEPS kstep_wire_graph OpenSSL::Crypto)
 find_package(ZLIB REQUIRED)

@@ -1,10 +1,10 @@
 #include "common/wire/graph.h"
 
-#include <algorithm>
 #include <cmath>
 #include <vector>
 
 #include "common/base/status.h"
+#include "common/formats/edges.h"
 #include "kstep/v1/oracle.pb.h"
 
 namespace kstep {
@@ -44,23 +44,20 @@ absl::StatusOr<Graph> GraphFromArrays(uint32_t vertices, std::span<const uint32_
   if (!weights.empty() && weights.size() != u.size()) {
     return Invalid("weights: has ", weights.size(), " entries for ", u.size(), " edges");
   }
-  std::vector<Edge> edges;
-  edges.reserve(u.size());
+  std::vector<Edge> edges(u.size());
   for (size_t i = 0; i < u.size(); ++i) {
     const double weight = weights.empty() ? 1 : weights[i];
     if (u[i] >= vertices) return Invalid("u[", i, "]: vertex ", u[i], " is not below ", vertices);
     if (v[i] >= vertices) return Invalid("v[", i, "]: vertex ", v[i], " is not below ", vertices);
     if (!std::isfinite(weight)) return Invalid("weights[", i, "]: ", weight, " is not finite");
-    if (u[i] != v[i]) edges.push_back({u[i], v[i], weight});
+    edges[i] = {u[i], v[i], weight};
   }
-  Graph graph(vertices, edges);
-  for (Vertex vertex = 0; vertex < vertices; ++vertex) {
-    const auto neighbors = graph.neighbors(vertex);
-    if (const auto at = std::ranges::adjacent_find(neighbors); at != neighbors.end()) {
-      return Invalid("u: the edge between ", vertex, " and ", *at, " is repeated");
-    }
+  if (const auto repeat = Simplify(vertices, edges).ambiguous) {
+    return Invalid("u[", repeat->later, "]: repeats edge ", repeat->earlier, ", between vertices ",
+                   u[repeat->later], " and ", v[repeat->later],
+                   "; list an edge once, or once each way with one weight");
   }
-  return graph;
+  return Graph(vertices, edges);
 }
 
 }  // namespace kstep

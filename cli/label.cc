@@ -1,0 +1,122 @@
+// `kstep label`: the best sets of k flips, for a file of queries or for one cut of a graph.
+#include <iostream>
+
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "cli/command.h"
+#include "cli/flags.h"
+#include "cli/query_file.h"
+#include "common/base/status.h"
+#include "common/formats/partition.h"
+#include "common/formats/text.h"
+#include "kstep/v1/oracle.pb.h"
+#include "nlohmann/json.hpp"
+
+ABSL_FLAG(std::vector<std::string>, frozen, {}, "Vertices that may not flip, as a,b,c");
+ABSL_FLAG(bool, move_values, false, "Give each vertex the best value of a set that contains it");
+
+namespace kstep {
+namespace {
+
+absl::Status LabelQueries(const std::vector<std::string>& arguments) {
+  if (!arguments.empty()) return Invalid("give a graph file or --queries, not both");
+  for (const char* flag : {"sides", "k", "exactly", "frozen"}) {
+    if (FlagWasGiven(flag)) return Invalid("--", flag, " is for a graph file; a query has its own");
+  }
+  KSTEP_ASSIGN_OR_RETURN(const int threads, ThreadsFromFlag());
+  Crew crew(threads);
+  KSTEP_ASSIGN_OR_RETURN(const QueryFile file, ReadQueryFile(absl::GetFlag(FLAGS_queries), crew));
+  std::vector<std::string> lines(file.queries.size());
+  KSTEP_RETURN_IF_ERROR(
+      crew.ForEach(lines.size(), [&](size_t i, Searcher& searcher, const StopCheck& stop) {
+        Query query = file.queries[i].view();
+        query.with_move_values |= absl::GetFlag(FLAGS_move_values);
+        Label label;
+        if (const absl::Status status = searcher.Search(query, &label, stop); !status.ok()) {
+          return At(file.Where(i), status);
+        }
+        v1::Label proto;
+        ToProto(label, &proto);
+        lines[i] = JsonLine(proto);
+        return absl::OkStatus();
+      }));
+  for (const std::string& line : lines) std::cout << line;
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::vector<Vertex>> FrozenFromFlag(const VertexNames& names) {
+  const VertexIndex index(names);
+  std::vector<Vertex> frozen;
+  for (const std::string& name : absl::GetFlag(FLAGS_frozen)) {
+    const std::optional<Vertex> v = index.Find(name);
+    if (!v) return Invalid("--frozen: the graph has no vertex ", Quoted(name));
+    frozen.push_back(*v);
+  }
+  return frozen;
+}
+
+std::vector<std::string> Named(const std::vector<Vertex>& vertices, const VertexNames& names) {
+  std::vector<std::string> named;
+  for (const Vertex v : vertices) named.push_back(names[v]);
+  return named;
+}
+
+void PrintJson(const Label& label, const VertexNames& names) {
+  nlohmann::json json = {{"improvement", label.improvement},
+                         {"first_moves", Named(label.first_moves, names)},
+                         {"trajectory", Named(label.trajectory, names)}};
+  for (Vertex v = 0; v < label.move_values.size(); ++v) {
+    json["move_values"][names[v]] = label.move_values[v];  // Null for a frozen vertex.
+  }
+  std::cout << json.dump() << "\n";
+}
+
+void PrintSummary(const Label& label, const VertexNames& names) {
+  std::cout << absl::StrFormat("improvement  %.15g\ntrajectory   %s\nfirst moves  %s\n",
+                               label.improvement,
+                               absl::StrJoin(Named(label.trajectory, names), ", "),
+                               absl::StrJoin(Named(label.first_moves, names), ", "));
+  for (Vertex v = 0; v < label.move_values.size(); ++v) {
+    std::cout << absl::StrFormat("move value   %s: %.15g\n", names[v], label.move_values[v]);
+  }
+}
+
+absl::Status LabelGraph(const std::vector<std::string>& arguments) {
+  const std::string partition = absl::GetFlag(FLAGS_sides);
+  if (partition.empty()) return Invalid("give --queries=FILE, or a graph file and --sides=FILE");
+  KSTEP_ASSIGN_OR_RETURN(const int k, KFromFlag());
+  KSTEP_ASSIGN_OR_RETURN(const GraphFile file, ReadGraphArgument(arguments));
+  KSTEP_ASSIGN_OR_RETURN(const Sides sides, ReadPartition(partition, file.names));
+  KSTEP_ASSIGN_OR_RETURN(const std::vector<Vertex> frozen, FrozenFromFlag(file.names));
+  const Query query = {&file.graph, sides,
+                       k,           absl::GetFlag(FLAGS_exactly),
+                       frozen,      absl::GetFlag(FLAGS_move_values)};
+  Label label;
+  KSTEP_RETURN_IF_ERROR(At(ShownPath(arguments[0]), Searcher().Search(query, &label)));
+  (absl::GetFlag(FLAGS_json) ? PrintJson : PrintSummary)(label, file.names);
+  return absl::OkStatus();
+}
+
+absl::Status Run(const std::vector<std::string>& arguments) {
+  return absl::GetFlag(FLAGS_queries).empty() ? LabelGraph(arguments) : LabelQueries(arguments);
+}
+
+}  // namespace
+
+Command LabelCommand() {
+  return {
+      .name = "label",
+      .summary = "Find the best sets of k flips, by exact search",
+      .usage = {.synopsis = "kstep label --queries=FILE | GRAPH --sides=FILE [FLAGS]",
+                .about = "Finds what the best set of k flips gains, and every vertex that is in "
+                         "such a set. With --queries,\nit reads one kstep.v1.Query a line and "
+                         "prints one Label a line, as protobuf JSON.",
+                .groups = {{"A file of queries", {"queries", "threads"}},
+                           {"One cut of a graph", {"sides", "k", "exactly", "frozen"}},
+                           {"Output", {"move_values", "json"}},
+                           GraphFileFlags()},
+                .example = "kstep label edges.csv --sides=sides.csv --k=5"},
+      .run = Run};
+}
+
+}  // namespace kstep

@@ -1,0 +1,57 @@
+#include "cli/query_file.h"
+
+#include "absl/strings/ascii.h"
+#include "common/base/status.h"
+#include "common/formats/text.h"
+#include "google/protobuf/util/json_util.h"
+#include "kstep/v1/oracle.pb.h"
+
+namespace kstep {
+namespace {
+
+absl::StatusOr<OwnedQuery> ParseQuery(absl::string_view line) {
+  v1::Query proto;
+  const auto status =
+      google::protobuf::util::JsonStringToMessage({line.data(), line.size()}, &proto);
+  if (status.ok()) return FromProto(proto);
+  // Further lines of the message repeat the text.
+  const std::string message(status.message());
+  constexpr size_t kLongest = 200;
+  return Invalid("is no query in JSON: ",
+                 message.substr(0, std::min(message.find('\n'), kLongest)));
+}
+
+}  // namespace
+
+std::string QueryFile::Where(size_t i) const {
+  return absl::StrCat(ShownPath(path), ": line ", lines[i]);
+}
+
+absl::StatusOr<QueryFile> ReadQueryFile(const std::string& path, Crew& crew) {
+  KSTEP_ASSIGN_OR_RETURN(const std::string text, ReadText(path));
+  QueryFile file{.path = path};
+  std::vector<absl::string_view> texts;
+  for (Lines lines(text); lines.Next();) {
+    if (absl::StripAsciiWhitespace(lines.line()).empty()) continue;
+    texts.push_back(lines.line());
+    file.lines.push_back(lines.number());
+  }
+  file.queries.resize(texts.size());
+  KSTEP_RETURN_IF_ERROR(crew.ForEach(texts.size(), [&](size_t i, Searcher&, const StopCheck&) {
+    absl::StatusOr<OwnedQuery> query = ParseQuery(texts[i]);
+    if (!query.ok()) return At(file.Where(i), query.status());
+    file.queries[i] = *std::move(query);
+    return absl::OkStatus();
+  }));
+  return file;
+}
+
+std::string JsonLine(const google::protobuf::Message& message) {
+  google::protobuf::util::JsonPrintOptions options;
+  options.always_print_primitive_fields = true;
+  std::string line;
+  KSTEP_CHECK(google::protobuf::util::MessageToJsonString(message, &line, options).ok());
+  return line + "\n";
+}
+
+}  // namespace kstep
