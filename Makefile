@@ -12,6 +12,8 @@
 BUILD ?= build
 PREFIX ?= /usr/local
 JOBS ?= $(shell scripts/count_jobs.sh)
+FUZZ_SECONDS ?= 300
+FUZZ_SANITIZERS := address,undefined,fuzzer-no-link
 VENV := $(BUILD)/venv
 
 export KSTEP_BIN := $(abspath $(BUILD))/bin
@@ -21,7 +23,7 @@ configure = cmake -S . -B $(BUILD) $(if $(wildcard $(BUILD)/CMakeCache.txt),,-G 
             --log-level=WARNING $(1) $(CMAKE_FLAGS)
 build = cmake --build $(BUILD) --parallel $(JOBS) --target $(1)
 
-.PHONY: all train test lint benchmarks install clean everything venv
+.PHONY: all train test lint benchmarks install clean everything venv fuzz-formats
 .NOTPARALLEL:
 
 # A first build leaves the tests out, so that it needs fewer packages.
@@ -62,5 +64,13 @@ everything:
 venv:
 	@scripts/install_packages.sh test
 	@scripts/make_venv.sh $(VENV)
+
+fuzz-formats: BUILD := $(BUILD)-fuzz
+fuzz-formats:
+	@scripts/install_packages.sh build fuzz
+	CC=clang-16 CXX=clang++-16 $(call configure,-DKSTEP_SANITIZE=$(FUZZ_SANITIZERS) \
+	  -DKSTEP_TRAINING=OFF -DKSTEP_TESTS=OFF -DKSTEP_BENCHMARKS=OFF)
+	$(call build,formats_fuzzer)
+	scripts/fuzz_formats.sh $(BUILD) $(FUZZ_SECONDS)
 
 -include deploy/cluster.mk

@@ -181,15 +181,13 @@ class ColumnChooser {
     for (const Role role : {Role::kQuantity, Role::kRemark}) {
       if (left.size() > 2) std::erase_if(left, [&](size_t i) { return roles_[i] == role; });
     }
-    if (free_.size() == 2) left = free_;
+    if (free_.size() == 2 && top_[free_[1]] == "w") left = free_;
     if (left.size() < 2) return UnclearEnds();
     if (left.size() == 2 || ArePaired(top_[left[0]], top_[left[1]]))
       return TakeEnds(left[0], left[1]);
-    const auto numeric = [&](size_t i) { return HoldsNumbers(i); };
-    if (numeric(left[0]) || numeric(left[1]) ||
-        !std::all_of(left.begin() + 2, left.end(), numeric)) {
-      return UnclearEnds();
-    }
+    // The ends are alike, and so the first two will do if all other columns are of another kind.
+    const auto alike = [&](size_t i) { return HoldsNumbers(i) == HoldsNumbers(left[0]); };
+    if (!alike(left[1]) || std::ranges::count_if(left, alike) > 2) return UnclearEnds();
     return TakeEnds(left[0], left[1]);
   }
 
@@ -215,7 +213,8 @@ class ColumnChooser {
     return absl::OkStatus();
   }
 
-  // Names such as "1 2" or "(1" show that the row was parted in the wrong places.
+  // Names such as "1 2" or "(1" show that the row was parted in the wrong places, and a second
+  // name such as "1.5" that a column is missing.
   absl::Status CheckNames() const {
     if (head_.header || !options_.vertex_columns.empty()) return absl::OkStatus();
     const absl::string_view source = top_[columns_.source], target = top_[columns_.target];
@@ -223,7 +222,9 @@ class ColumnChooser {
     SplitAtBlanks(target, parts);
     const bool numbers = parts.size() > 1 && std::ranges::all_of(parts, IsNumeric);
     const bool torn = source.find_first_of("([") == 0 && source.find_first_of(")]") == source.npos;
-    return numbers || torn ? UnclearEnds() : absl::OkStatus();
+    const bool weights = !IsNumeric(source) && IsNumeric(target) && !ParseCount(target) &&
+                         !HoldsNumbers(columns_.source) && !columns_.weight;
+    return numbers || torn || weights ? UnclearEnds() : absl::OkStatus();
   }
 
   void WriteNotes() {

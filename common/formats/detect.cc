@@ -175,10 +175,12 @@ absl::StatusOr<Listing> ParseAnyFormat(absl::string_view text, absl::string_view
 
   Lines lines(text);
   Fields first;
-  const bool counted =
-      lines.NextFields(first) && first.size() >= 2 && ParseCount(first[0]) && ParseCount(first[1]);
-  if (counted && options.header == Header::kAuto && options.vertex_columns.empty()) {
-    return ParseCounted(text, lines, first, options);
+  bool remarks = false;
+  while (lines.NextFields(first) && first[0] == "c") remarks = true;
+  if (first.size() >= 2 && ParseCount(first[0]) && ParseCount(first[1]) &&
+      options.header == Header::kAuto && options.vertex_columns.empty()) {
+    if (!remarks) return ParseCounted(text, lines, first, options);
+    if (absl::StatusOr<Listing> gset = ParseGset(text); gset.ok()) return gset;
   }
   return ParseAs(Format::kEdgeList, text, options);
 }

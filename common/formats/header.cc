@@ -33,6 +33,14 @@ bool MostRows(Sample sample, auto holds) {
   return 2 * std::ranges::count_if(sample, holds) > std::ssize(sample);
 }
 
+// Such lines as "1 2 0,5" and "(0, 1) (1, 1) {'a': 1, 'b': 2}" are not parted by their commas.
+bool IsPartedByBlanks(const SampleRow& row) {
+  const auto whole = [](absl::string_view cell) {
+    return ParseNumber(cell) || (absl::StartsWith(cell, "(") && absl::EndsWith(cell, ")"));
+  };
+  return (whole(row[0]) && whole(row[1])) || absl::StartsWith(row[2], "{");
+}
+
 bool ColumnIsNumeric(Sample body, size_t column) {
   return MostRows(body, [&](const SampleRow& row) { return IsNumeric(row[column]); });
 }
@@ -75,12 +83,14 @@ absl::StatusOr<bool> IsHeader(const SampleRow& first, Sample body, absl::string_
   if (!has_number) {
     if (std::ranges::any_of(filled, [&](size_t i) { return ColumnIsNumeric(body, i); }))
       return true;
-    const auto alike = [&](const SampleRow& row) {
-      return row[a].size() == first[a].size() && ArePaired(first[a], first[b]) &&
-             row[a].substr(0, row[a].size() - 1) == first[a].substr(0, row[a].size() - 1);
-    };
-    if (MostRows(body, alike)) return false;  // "a,b" over "c,d", or "n1,n2" over "n3,n4".
-    if (ArePaired(first[a], first[b])) return true;
+    // "a,b" over "c,d" is an edge, and so is "n1,n2" over "n3,n4". "x,y" over "c,d" is unclear.
+    const auto but_last = [a](const SampleRow& row) { return row[a].substr(0, row[a].size() - 1); };
+    const bool alike =
+        MostRows(body, [&](const auto& row) { return but_last(row) == but_last(first); });
+    if (ArePaired(first[a], first[b])) {
+      if (!alike || filled.size() > 2 || first[a] == "u") return true;
+      if (absl::StrContains("aA01", first[a].back())) return false;
+    }
     if (separator == ' ') return false;
   }
   return InvalidLine(first.line, Quoted(first[a]), " and ", Quoted(first[b]),
@@ -100,6 +110,20 @@ absl::Status CheckTitles(Sample titles, const SampleRow& header) {
   return absl::OkStatus();
 }
 
+// Words over nothing but numbers are more headings, or units.
+absl::Status CheckNoSecondHeader(Sample body) {
+  const auto numbers = [](const SampleRow& row) {
+    return std::ranges::all_of(row.cells, IsNumeric);
+  };
+  if (std::ranges::any_of(body[0].cells, IsNumeric) ||
+      !std::ranges::all_of(body.subspan(1), numbers)) {
+    return absl::OkStatus();
+  }
+  return InvalidLine(body[0].line,
+                     "this looks like a second row of headings; remove it, or pass "
+                     "--header=yes if it is an edge");
+}
+
 // SNAP and numpy.savetxt put the headings in a comment.
 std::optional<SampleRow> HeaderInComment(const SampleRow& first, char separator,
                                          const ReadOptions& options) {
@@ -116,37 +140,34 @@ std::optional<SampleRow> HeaderInComment(const SampleRow& first, char separator,
 }  // namespace
 
 bool IsNumeric(absl::string_view cell) {
-  return ParseNumber(absl::StrReplaceAll(cell, {{",", "."}})).has_value();
+  return ParseNumber(absl::StrReplaceAll(cell, {{",", "."}, {"\u2212", "-"}})).has_value();
 }
 
 char FindSeparator(absl::string_view text, Format format) {
   const bool table = format == Format::kCsv || format == Format::kTsv;
-  // Such lines as "1 2 0,5" and "(0, 1) (1, 1) {'a': 1, 'b': 2}" are not parted by their commas.
-  const auto plainly_blanks = [](const SampleRow& row) {
-    const auto whole = [](absl::string_view cell) {
-      return ParseNumber(cell) || (absl::StartsWith(cell, "(") && GroupEnd(cell) == cell.size());
-    };
-    return (whole(row[0]) && whole(row[1])) || absl::StartsWith(row[2], "{");
-  };
-  const bool blanks = MostRows(SampleRows(text.substr(0, 1 << 16), ' '), plainly_blanks);
-
-  char best = 0;
+  const bool blanks = MostRows(SampleRows(text, ' '), IsPartedByBlanks);
+  char best = ' ';
+  ptrdiff_t best_fit = 0;
   for (const char separator : {'\t', ';', '|', ','}) {
-    const std::vector<SampleRow> sample = SampleRows(text.substr(0, 1 << 16), separator);
+    const std::vector<SampleRow> sample = SampleRows(text, separator);
     const Sample top = Sample(sample).first(std::min(sample.size(), kMostTitles));
     if (std::ranges::any_of(top, [](const auto& row) { return HasKnownHeadings(row); })) {
       return separator;
     }
-    if (best == 0 && MostRows(sample, [](const auto& row) { return row.Filled().size() > 1; })) {
-      // Tabs with an empty cell are a table's, whatever the cells hold.
-      const bool gaps = separator == '\t' && sample[0][0].empty();
-      if (!blanks || gaps || (table && separator == '\t')) best = separator;
+    if (!MostRows(sample, [](const auto& row) { return row.Filled().size() > 1; })) continue;
+    // Blanks would hide the empty cells between tabs.
+    if (blanks && !(separator == '\t' && (table || sample[0][0].empty()))) continue;
+    // Decimal commas fit every row too, but leave the true separator inside the names.
+    const SampleRow& last = sample.back();
+    const ptrdiff_t fit = std::ranges::count(sample, last.cells.size(),
+                                             [](const auto& row) { return row.cells.size(); });
+    if (best == ' ' || (fit > best_fit && !absl::StrContains(last[0], best))) {
+      best = separator;
+      best_fit = fit;
     }
   }
-  if (best != 0) return best;
-  if (blanks || !table) return ' ';
   const char usual = format == Format::kCsv ? ',' : '\t';
-  return absl::StrContains(text, usual) ? usual : ' ';
+  return best == ' ' && table && !blanks && absl::StrContains(text, usual) ? usual : best;
 }
 
 absl::StatusOr<TableHead> FindHeader(absl::string_view text, char separator,
@@ -174,6 +195,9 @@ absl::StatusOr<TableHead> FindHeader(absl::string_view text, char separator,
       KSTEP_ASSIGN_OR_RETURN(has_header,
                              IsHeader(rows[start], sample.subspan(start + 1), text, separator));
     }
+  }
+  if (has_header && start + 3 < rows.size() && options.header == Header::kAuto) {
+    KSTEP_RETURN_IF_ERROR(CheckNoSecondHeader(sample.subspan(start + 1)));
   }
   return TableHead{
       .titles = {rows.begin(), rows.begin() + start},

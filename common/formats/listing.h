@@ -55,4 +55,7 @@ absl::StatusOr<Listing> ParseMetis(absl::string_view text);
 absl::StatusOr<Listing> ParseTable(absl::string_view text, char separator,
                                    const ReadOptions& options);
 
+// Makes one vertex of "2" and "2.0" where all names are numbers, and of names that look the same.
+void MergeSpellings(Listing& listing);
+
 }  // namespace kstep

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <iostream>
+#include <stdexcept>
 
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "common/base/file.h"
@@ -13,6 +15,8 @@
 
 namespace kstep {
 namespace {
+
+constexpr char kHeader[] = "vertex,side";
 
 // 0 or 1, or -1 where the sides are spins.
 std::optional<int> ParseSide(absl::string_view text) {
@@ -71,17 +75,35 @@ class SideCollector {
 };
 
 absl::Status CollectJson(absl::string_view text, SideCollector& collector) {
-  nlohmann::json json;
+  using Json = nlohmann::json;
+  // The parser would keep the last of two equal keys, and say nothing.
+  std::optional<std::string> repeated;
+  absl::flat_hash_set<std::string> keys[2];
+  int objects = 0;
+  const auto watch = [&](int depth, Json::parse_event_t event, const Json& parsed) {
+    if (event == Json::parse_event_t::object_start) {
+      // With a callback, each object costs the parser a pass over its siblings.
+      if (++objects > 1000) throw std::length_error("JSON: too many objects for a partition");
+      if (depth < 2) keys[depth].clear();
+    }
+    if (event == Json::parse_event_t::key && depth <= 2 &&
+        !keys[depth - 1].insert(parsed.get<std::string>()).second) {
+      repeated = parsed.get<std::string>();
+    }
+    return true;
+  };
+  Json json;
   try {
-    json = nlohmann::json::parse(text.begin(), text.end());
-  } catch (const nlohmann::json::exception& error) {
+    json = Json::parse(text.begin(), text.end(), watch);
+  } catch (const std::exception& error) {
     const absl::string_view message = error.what();
     return Invalid(message.substr(message.find(' ') + 1, 200));
   }
+  if (repeated) return Invalid(Quoted(*repeated), " is given twice");
   const bool wrapped = json.contains("sides") && json["sides"].is_structured();
-  const nlohmann::json& sides = wrapped ? json["sides"] : json;
+  const Json& sides = wrapped ? json["sides"] : json;
   for (const auto& item : sides.items()) {
-    const nlohmann::json& value = item.value();
+    const Json& value = item.value();
     const std::string side = value.is_structured() ? value.type_name()
                              : value.is_string()   ? value.get<std::string>()
                                                    : value.dump();
@@ -92,13 +114,19 @@ absl::Status CollectJson(absl::string_view text, SideCollector& collector) {
 }
 
 absl::Status CollectRows(absl::string_view text, SideCollector& collector) {
-  Rows rows(text, FindSeparator(text, Format::kAuto));
+  // Our own header settles the separator, whatever the names hold.
+  Rows rows(text, absl::StartsWith(text, kHeader) ? ',' : FindSeparator(text, Format::kAuto));
   std::optional<size_t> width;
+  bool has_index = false;
   for (Fields cells; rows.Next();) {
     cells = rows.cells();
     std::erase(cells, "");
     // Titles and headings. Every vertex must still be found below them.
-    if (!width && (!ParseSide(cells.back()) && !IsNumeric(cells.back()))) continue;
+    if (!width && !ParseSide(cells.back()) && !IsNumeric(cells.back())) {
+      has_index = rows.cells()[0].empty();
+      continue;
+    }
+    if (has_index && !rows.cells()[0].empty() && cells.size() == 3) cells.erase(cells.begin());
     if (!width) width = cells.size();
     if (cells.size() != width || width > 2) {
       return InvalidLine(rows.line(), "expected a vertex and its side");
@@ -135,7 +163,7 @@ absl::StatusOr<Sides> ParsePartition(absl::string_view text, absl::string_view n
 
 std::string FormatPartition(const VertexNames& names, std::span<const uint8_t> sides) {
   KSTEP_CHECK(sides.size() == names.size());
-  std::string text = "vertex,side\n";
+  std::string text = absl::StrCat(kHeader, "\n");
   for (Vertex v = 0; v < names.size(); ++v) {
     AppendCell(names[v], text);
     text += sides[v] ? ",1\n" : ",0\n";

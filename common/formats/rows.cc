@@ -4,7 +4,6 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
-#include "absl/strings/strip.h"
 
 namespace kstep {
 namespace {
@@ -104,9 +103,9 @@ void Rows::SplitAtBlanks(absl::string_view line) {
     while (at != line.end() && !IsBlank(*at)) ++at;
     absl::string_view cell(rest.begin(), at - rest.begin());
     if (cell.size() > 1 && cell.front() == '"' && cell.back() == '"') {
-      cell = cell.substr(1, cell.size() - 2);
+      cell = Trim(cell.substr(1, cell.size() - 2));
     }
-    cells_.push_back(cell);
+    cells_.push_back(absl::ascii_isascii(at[-1]) ? cell : Trim(cell));
   }
 }
 
@@ -133,6 +132,9 @@ bool Rows::IsComment(absl::string_view line) {
 void Rows::SplitAtSeparator(absl::string_view line) {
   for (const char* at = line.begin(); cells_.size() <= kMaxColumns; ++at) {
     const char* begin = at;
+    if (at != line.end() && *at == '{' && cells_.size() == 2) {  // NetworkX's attributes.
+      at += GroupEnd(line.substr(at - line.begin()));
+    }
     while (at != line.end() && *at != separator_) ++at;
     cells_.push_back(Trim({begin, static_cast<size_t>(at - begin)}));
     if (absl::StartsWith(cells_.back(), "\"")) return SplitQuoted();
@@ -154,7 +156,8 @@ void Rows::SplitQuoted() {
   cells_.clear();
   row_ended_ = false;
   do {
-    if (!feed(absl::StripSuffix(lines_.line(), "\r")) || !feed("\n")) {
+    const absl::string_view line = lines_.line();
+    if (!feed(line.substr(0, line.find('\r'))) || !feed("\n")) {
       status_ = InvalidLine(line_, "a quote is out of place; inside quotes, write one as \"\"");
       return;
     }
@@ -174,7 +177,8 @@ std::vector<size_t> SampleRow::Filled() const {
 std::vector<SampleRow> SampleRows(absl::string_view text, char separator, absl::Status* status) {
   std::vector<SampleRow> sample;
   Rows rows(text, separator);
-  while (sample.size() < 100 && rows.Next()) {
+  for (size_t bytes = 0; sample.size() < 100 && bytes < 1 << 20 && rows.Next();) {
+    for (const absl::string_view cell : rows.cells()) bytes += cell.size() + 1;
     sample.push_back({.cells = {rows.cells().begin(), rows.cells().end()},
                       .line = rows.line(),
                       .after_gap = rows.after_gap(),

@@ -72,7 +72,7 @@ struct SampleRow {
   std::vector<size_t> Filled() const;
 };
 
-// The first hundred rows, or those before an error, which is put in `status`.
+// The first hundred rows or megabyte, or those before an error, which is put in `status`.
 std::vector<SampleRow> SampleRows(absl::string_view text, char separator,
                                   absl::Status* status = nullptr);
 

@@ -1,7 +1,6 @@
 // Edge lists, CSV and TSV.
 #include <algorithm>
 
-#include "absl/strings/strip.h"
 #include "common/formats/layout.h"
 #include "common/formats/listing.h"
 #include "common/formats/numbering.h"
@@ -53,23 +52,6 @@ absl::Status HoldToDeclared(const Declared& declared, Listing& listing) {
     edge = {Vertex(ids[edge.u] - first), Vertex(ids[edge.v] - first), edge.weight};
   }
   listing.names = VertexNames::Counting(first, declared.vertices);
-  return absl::OkStatus();
-}
-
-// pandas writes a column of whole numbers as 1.0, 2.0 once it has had a gap.
-absl::Status CheckSpellings(const Listing& listing) {
-  std::optional<VertexIndex> index;
-  for (Vertex v = 0; v < listing.names.size(); ++v) {
-    const std::string name = listing.names[v];
-    absl::string_view whole = name;
-    if (!absl::ConsumeSuffix(&whole, ".0") || !ParseId(whole)) continue;
-    if (!index) index.emplace(listing.names);
-    if (!index->Find(whole)) continue;
-    const auto edge =
-        std::ranges::find_if(listing.edges, [&](const Edge& e) { return e.u == v || e.v == v; });
-    return InvalidLine(listing.lines[edge - listing.edges.begin()], "the vertex ", Quoted(name),
-                       " is also written ", Quoted(whole), "; write each name in one way");
-  }
   return absl::OkStatus();
 }
 
@@ -137,7 +119,7 @@ absl::StatusOr<Listing> ParseTable(absl::string_view text, char separator,
           : ReadEdges(text, separator, head, columns, WeightCells(separator), listing));
   KSTEP_RETURN_IF_ERROR(CheckLimits({listing.names.size(), listing.edges.size(),
                                      listing.lines.empty() ? 0 : listing.lines.back()}));
-  KSTEP_RETURN_IF_ERROR(CheckSpellings(listing));
+  MergeSpellings(listing);
   if (declared) KSTEP_RETURN_IF_ERROR(HoldToDeclared(*declared, listing));
   return listing;
 }

@@ -70,12 +70,16 @@ void ReplaceLoneReturns(std::string& text) {
 absl::StatusOr<std::string> ReadText(const std::string& path) {
   const int descriptor = path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) return FileError(ShownPath(path));
-  KSTEP_ASSIGN_OR_RETURN(std::string text, At(ShownPath(path), ReadBytes(descriptor)));
-  if (absl::StartsWith(text, "\xEF\xBB\xBF")) text.erase(0, 3);
-  ReplaceLoneReturns(text);
-  const auto invalid = utf8::find_invalid(text.begin(), text.end());
-  if (invalid != text.end()) return At(ShownPath(path), NotText(text, invalid - text.begin()));
-  return text;
+  KSTEP_ASSIGN_OR_RETURN(std::string bytes, At(ShownPath(path), ReadBytes(descriptor)));
+  return At(ShownPath(path), CleanText(std::move(bytes)));
+}
+
+absl::StatusOr<std::string> CleanText(std::string bytes) {
+  if (absl::StartsWith(bytes, "\xEF\xBB\xBF")) bytes.erase(0, 3);
+  ReplaceLoneReturns(bytes);
+  const auto invalid = utf8::find_invalid(bytes.begin(), bytes.end());
+  if (invalid != bytes.end()) return NotText(bytes, invalid - bytes.begin());
+  return bytes;
 }
 
 std::string Quoted(absl::string_view text) {
@@ -114,7 +118,8 @@ std::optional<double> ParseNumber(absl::string_view text) {
 
 absl::Status BadWeight(size_t line, absl::string_view text) {
   if (text.empty()) return InvalidLine(line, "the weight is missing");
-  return InvalidLine(line, "the weight ", Quoted(text), " is not a finite number");
+  return InvalidLine(line, "the weight ", Quoted(text),
+                     " is not a finite number, written like -1234.5");
 }
 
 }  // namespace kstep

@@ -19,6 +19,9 @@ inline constexpr size_t kMaxTextBytes = size_t{1} << 31;
 // byte-order mark, and its lines end in LF or CRLF. Errors name the file.
 absl::StatusOr<std::string> ReadText(const std::string& path);
 
+// The same for bytes in memory.
+absl::StatusOr<std::string> CleanText(std::string bytes);
+
 // What messages call `path`.
 inline std::string ShownPath(const std::string& path) {
   return path == "-" ? "standard input" : path;

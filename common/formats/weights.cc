@@ -42,6 +42,9 @@ absl::string_view Unwrap(absl::string_view text) {
 }  // namespace
 
 absl::Status WeightCells::Parse(absl::string_view cell, uint32_t line, double& weight) {
+  if (absl::StartsWith(cell, "\u2212")) {  // The minus sign of typeset tables and some locales.
+    return Parse(absl::StrCat("-", cell.substr(3)), line, weight);
+  }
   const size_t at =
       std::ranges::find_if(cell, [](char c) { return c == '.' || c == ','; }) - cell.begin();
   const char mark = at < cell.size() ? cell[at] : 0;
