@@ -18,7 +18,9 @@ struct Command {
   std::function<absl::Status(const std::vector<std::string>& arguments)> run;
 };
 
+Command EvaluateCommand();
 Command InfoCommand();
+Command PredictCommand();
 Command LabelCommand();
 Command SampleCommand();
 Command SolveCommand();

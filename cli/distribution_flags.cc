@@ -4,7 +4,9 @@
 
 #include "absl/flags/flag.h"
 #include "common/base/status.h"
+#include "common/formats/graph_flags.h"
 
+ABSL_FLAG(int64_t, count, 1000, "How many states to draw");
 ABSL_FLAG(kstep::List<kstep::Family>, family, kstep::GraphDistribution().families,
           kstep::kFamilyHelp);
 ABSL_FLAG(kstep::Range<int>, nodes, kstep::GraphDistribution().nodes, kstep::kNodesHelp);
@@ -16,6 +18,7 @@ ABSL_FLAG(kstep::List<kstep::Weights>, weights, kstep::GraphDistribution().weigh
 namespace kstep {
 namespace {
 
+constexpr int64_t kMaxCount = 1'000'000'000;
 constexpr int kMaxNodes = 1'000'000;
 constexpr double kMaxDegree = 1000;
 constexpr int kMaxEdges = 10'000'000;
@@ -26,12 +29,6 @@ absl::Status CheckRange(const char* flag, const Range<T>& range, T lowest, T hig
   return Invalid(flag, " must be from ", lowest, " to ", highest);
 }
 
-}  // namespace
-
-FlagGroup DistributionFlags() {
-  return {"Random graphs", {"family", "nodes", "p", "degree", "weights"}};
-}
-
 absl::StatusOr<GraphDistribution> DistributionFromFlags() {
   const GraphDistribution given = {absl::GetFlag(FLAGS_family), absl::GetFlag(FLAGS_nodes),
                                    absl::GetFlag(FLAGS_p), absl::GetFlag(FLAGS_degree),
@@ -39,7 +36,6 @@ absl::StatusOr<GraphDistribution> DistributionFromFlags() {
   KSTEP_RETURN_IF_ERROR(CheckRange("--nodes", given.nodes, 1, kMaxNodes));
   KSTEP_RETURN_IF_ERROR(CheckRange("--p", given.p, 0.0, 1.0));
   KSTEP_RETURN_IF_ERROR(CheckRange("--degree", given.degree, 1.0, kMaxDegree));
-  if (given.p.low == 0 && given.p.high > 0) return Invalid("a range of --p must start above 0");
   const double nodes = given.nodes.high;
   for (const Family family : given.families.items) {
     const double degree = family == Family::kErdosRenyi ? given.p.high * nodes : given.degree.high;
@@ -48,6 +44,37 @@ absl::StatusOr<GraphDistribution> DistributionFromFlags() {
     }
   }
   return given;
+}
+
+}  // namespace
+
+FlagGroup DistributionFlags() {
+  return {"Random graphs", {"family", "nodes", "p", "degree", "weights"}};
+}
+
+absl::StatusOr<GraphSource> GraphSourceFromFlags(const std::vector<std::string>& files, int k) {
+  GraphSource source;
+  if (files.empty()) {
+    KSTEP_ASSIGN_OR_RETURN(source.distribution, DistributionFromFlags());
+    if (k > source.distribution.nodes.low) return Invalid("--k is more than --nodes");
+    return source;
+  }
+  for (const std::string& flag : DistributionFlags().flags) {
+    if (FlagWasGiven(flag))
+      return Invalid("--", flag, " is for random graphs, not for graph files");
+  }
+  for (const std::string& path : files) {
+    KSTEP_ASSIGN_OR_RETURN(GraphFile file, ReadGraph(path, ReadOptionsFromFlags()));
+    if (k > file.graph.vertices()) return Invalid(path, ": it has fewer vertices than --k=", k);
+    source.own.push_back(std::make_shared<const Graph>(std::move(file.graph)));
+  }
+  return source;
+}
+
+absl::StatusOr<int64_t> CountFromFlag() {
+  const int64_t count = absl::GetFlag(FLAGS_count);
+  KSTEP_RETURN_IF_ERROR(CheckRange<int64_t>("--count", {count}, 1, kMaxCount));
+  return count;
 }
 
 }  // namespace kstep

@@ -5,27 +5,21 @@
 #include "absl/strings/str_join.h"
 #include "cli/command.h"
 #include "cli/flags.h"
-#include "cli/query_file.h"
+#include "cli/query_flags.h"
 #include "common/base/status.h"
-#include "common/formats/partition.h"
 #include "common/formats/text.h"
 #include "kstep/v1/oracle.pb.h"
 #include "nlohmann/json.hpp"
 
-ABSL_FLAG(std::vector<std::string>, frozen, {}, "Vertices that may not flip, as a,b,c");
 ABSL_FLAG(bool, move_values, false, "Give each vertex the best value of a set that contains it");
 
 namespace kstep {
 namespace {
 
 absl::Status LabelQueries(const std::vector<std::string>& arguments) {
-  if (!arguments.empty()) return Invalid("give a graph file or --queries, not both");
-  for (const char* flag : {"sides", "k", "exactly", "frozen"}) {
-    if (FlagWasGiven(flag)) return Invalid("--", flag, " is for a graph file; a query has its own");
-  }
   KSTEP_ASSIGN_OR_RETURN(const int threads, ThreadsFromFlag());
   Crew crew(threads);
-  KSTEP_ASSIGN_OR_RETURN(const QueryFile file, ReadQueryFile(absl::GetFlag(FLAGS_queries), crew));
+  KSTEP_ASSIGN_OR_RETURN(const QueryFile file, QueryFileFromFlags(arguments, crew));
   std::vector<std::string> lines(file.queries.size());
   KSTEP_RETURN_IF_ERROR(
       crew.ForEach(lines.size(), [&](size_t i, Searcher& searcher, const StopCheck& stop) {
@@ -42,17 +36,6 @@ absl::Status LabelQueries(const std::vector<std::string>& arguments) {
       }));
   for (const std::string& line : lines) std::cout << line;
   return absl::OkStatus();
-}
-
-absl::StatusOr<std::vector<Vertex>> FrozenFromFlag(const VertexNames& names) {
-  const VertexIndex index(names);
-  std::vector<Vertex> frozen;
-  for (const std::string& name : absl::GetFlag(FLAGS_frozen)) {
-    const std::optional<Vertex> v = index.Find(name);
-    if (!v) return Invalid("--frozen: the graph has no vertex ", Quoted(name));
-    frozen.push_back(*v);
-  }
-  return frozen;
 }
 
 std::vector<std::string> Named(const std::vector<Vertex>& vertices, const VertexNames& names) {
@@ -82,18 +65,11 @@ void PrintSummary(const Label& label, const VertexNames& names) {
 }
 
 absl::Status LabelGraph(const std::vector<std::string>& arguments) {
-  const std::string partition = absl::GetFlag(FLAGS_sides);
-  if (partition.empty()) return Invalid("give --queries=FILE, or a graph file and --sides=FILE");
-  KSTEP_ASSIGN_OR_RETURN(const int k, KFromFlag());
-  KSTEP_ASSIGN_OR_RETURN(const GraphFile file, ReadGraphArgument(arguments));
-  KSTEP_ASSIGN_OR_RETURN(const Sides sides, ReadPartition(partition, file.names));
-  KSTEP_ASSIGN_OR_RETURN(const std::vector<Vertex> frozen, FrozenFromFlag(file.names));
-  const Query query = {&file.graph, sides,
-                       k,           absl::GetFlag(FLAGS_exactly),
-                       frozen,      absl::GetFlag(FLAGS_move_values)};
+  KSTEP_ASSIGN_OR_RETURN(NamedQuery named, GraphQueryFromFlags(arguments));
+  named.query.with_move_values = absl::GetFlag(FLAGS_move_values);
   Label label;
-  KSTEP_RETURN_IF_ERROR(At(ShownPath(arguments[0]), Searcher().Search(query, &label)));
-  (absl::GetFlag(FLAGS_json) ? PrintJson : PrintSummary)(label, file.names);
+  KSTEP_RETURN_IF_ERROR(At(ShownPath(arguments[0]), Searcher().Search(named.query.view(), &label)));
+  (absl::GetFlag(FLAGS_json) ? PrintJson : PrintSummary)(label, named.names);
   return absl::OkStatus();
 }
 

@@ -11,10 +11,8 @@ namespace {
 
 std::vector<Command> Commands() {
   return {
-      InfoCommand(),
-      LabelCommand(),
-      SampleCommand(),
-      SolveCommand(),
+      InfoCommand(),     LabelCommand(),  PredictCommand(),
+      EvaluateCommand(), SampleCommand(), SolveCommand(),
   };
 }
 

@@ -13,7 +13,6 @@
 #include "google/protobuf/util/delimited_message_util.h"
 #include "kstep/v1/oracle.pb.h"
 
-ABSL_FLAG(int64_t, count, 1000, "How many states to draw");
 ABSL_FLAG(kstep::StateKind, kind, kstep::StateKind::kMixed,
           "random, local (local optima), or mixed as in training");
 ABSL_FLAG(bool, packed, false, "Write length-prefixed kstep.v1.PackedDataSet messages, not JSON");
@@ -67,22 +66,12 @@ absl::StatusOr<Recipe> RecipeFromFlags(const std::vector<std::string>& graph_fil
                              .with_move_values = absl::GetFlag(FLAGS_move_values)},
                    .packed = absl::GetFlag(FLAGS_packed)};
   KSTEP_ASSIGN_OR_RETURN(recipe.blank.k, KFromFlag());
-  KSTEP_ASSIGN_OR_RETURN(recipe.source.distribution, DistributionFromFlags());
-  for (const std::string& flag : DistributionFlags().flags) {
-    if (FlagWasGiven(flag) && !graph_files.empty()) {
-      return Invalid("--", flag, " is for random graphs, not for graph files");
-    }
-  }
-  for (const std::string& path : graph_files) {
-    KSTEP_ASSIGN_OR_RETURN(GraphFile file, ReadGraph(path, ReadOptionsFromFlags()));
-    recipe.source.own.push_back(std::make_shared<const Graph>(std::move(file.graph)));
-  }
+  KSTEP_ASSIGN_OR_RETURN(recipe.source, GraphSourceFromFlags(graph_files, recipe.blank.k));
   return recipe;
 }
 
 absl::Status Run(const std::vector<std::string>& arguments) {
-  const int64_t count = absl::GetFlag(FLAGS_count);
-  if (count < 1) return Invalid("--count must be at least 1");
+  KSTEP_ASSIGN_OR_RETURN(const int64_t count, CountFromFlag());
   KSTEP_ASSIGN_OR_RETURN(const int threads, ThreadsFromFlag());
   KSTEP_ASSIGN_OR_RETURN(const Recipe recipe, RecipeFromFlags(arguments));
   Crew crew(threads);

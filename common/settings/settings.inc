@@ -29,16 +29,16 @@ KSTEP_SETTING("graphs", double, holdout, 0.2, 0, 0.9,
               "With --graphs, the share of them kept for validation alone")
 
 KSTEP_SETTING("network", int, width, 16, 16, 1024, "Channels for each vertex, a multiple of 16")
-KSTEP_SETTING("network", int, layers, 4, 1, 64, "Residual layers")
+KSTEP_SETTING("network", int, layers, 6, 1, 64, "Residual layers")
 
 KSTEP_SETTING("work", int, units, 2, 1, 4096,
               "Work units in each update. Raise it to use more actors")
-KSTEP_SETTING("work", int, lag, 2, 0, 64,
+KSTEP_SETTING("work", int, lag, 1, 0, 64,
               "How many updates old the actors' weights are; 0 is synchronous and on-policy")
 KSTEP_SETTING("work", int, unit_labels, 24, 1, 16384, "Labelled states that a unit brings")
-KSTEP_SETTING("work", int, screen, 12, 1, 1024,
+KSTEP_SETTING("work", int, screen, 24, 1, 1024,
               "The oracle labels this many times as many states, and keeps the hardest")
-KSTEP_SETTING("work", int, unit_starts, 48, 1, 16384, "States that a unit starts episodes from")
+KSTEP_SETTING("work", int, unit_starts, 16, 1, 16384, "States that a unit starts episodes from")
 KSTEP_SETTING("work", int, group, 8, 2, 256,
               "Episodes from each start; their mean return is the baseline")
 KSTEP_SETTING("work", int, label_k, 0, 0, kMaxFlips,

@@ -1,0 +1,179 @@
+"""The learner with real actors and oracles, as a user runs it."""
+
+import json
+import os
+import pty
+import shlex
+import shutil
+import subprocess
+
+import pytest
+
+
+@pytest.fixture(scope="module")
+def learner(bin_dir):
+    def run(folder, *flags, check=True, actors=1, **options):
+        command = [bin_dir / "learner", f"--actors={actors}", f"--run_dir={folder}", *flags]
+        result = subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
+        assert (result.returncode == 0) == check, result.stderr
+        return result
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def trained(learner, tmp_path_factory):
+    """A run to 99%, in a folder whose name a shell would misread."""
+    folder = tmp_path_factory.mktemp("trained") / "it's $(a) run"
+    return folder, learner(folder, "--stop_at_accuracy=0.99", actors=2)
+
+
+def metrics(folder):
+    return [json.loads(line) for line in (folder / "metrics.jsonl").read_text().splitlines()]
+
+
+def model(folder):
+    return (folder / "model.kstep").read_bytes()
+
+
+def test_the_command_it_suggests_shows_99_percent_on_other_states(trained):
+    command = trained[1].stdout.splitlines()[-1] + " --json --count=50000"
+    report = json.loads(subprocess.check_output(command, shell=True))
+    assert shlex.split(command)[2] == f"--model={trained[0]}/model.kstep"
+    assert report["accuracy_random"] >= 0.99 and report["accuracy_local"] >= 0.99
+    assert report["greedy_random"] == pytest.approx(0.92, abs=0.01)
+
+
+def test_metrics_show_each_gradient_scaled_to_mu(trained):
+    records = metrics(trained[0])
+    assert [r["update"] for r in records] == sorted({r["update"] for r in records})
+    for record in records:
+        assert record["alpha_il"] * record["norm_il"] == pytest.approx(0.5)
+        # RL has no gradient when every group's episodes did equally well.
+        assert record["alpha_rl"] * record["norm_rl"] in (pytest.approx(0.5), 0)
+        assert abs(record["cosine"]) <= 1 and record["seconds"] > 0
+    assert sum(r["norm_rl"] > 0 for r in records) > len(records) / 2
+    assert records[-1]["loss_il"] < records[0]["loss_il"]
+
+
+@pytest.mark.parametrize("actors", [1, 3])
+def test_the_model_does_not_depend_on_the_actors(learner, trained, tmp_path, actors):
+    learner(tmp_path, "--stop_at_accuracy=0.99", actors=actors)
+    assert model(tmp_path) == model(trained[0])
+
+
+def test_a_finished_run_stays_as_it_is_and_more_updates_continue_it(learner, trained, tmp_path):
+    copy = shutil.copytree(trained[0], tmp_path / "copy")
+    learner(copy, "--stop_at_accuracy=0.99")
+    assert (model(copy), metrics(copy)) == (model(trained[0]), metrics(trained[0]))
+
+    updates = f"--updates={metrics(copy)[-1]['update'] + 100}"
+    learner(copy, updates)
+    learner(tmp_path / "whole", updates)
+    assert model(copy) == model(tmp_path / "whole")
+    assert [r["update"] for r in metrics(copy)] == [
+        r["update"] for r in metrics(tmp_path / "whole")
+    ]
+    assert "past --updates=5" in learner(copy, "--updates=5", check=False).stderr
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "--balance=il",
+        "--balance=rl --unit_starts=48",
+        "--balance=schedule --schedule_updates=150 --lag=0",
+        "--balance=project --label=one",
+        "--optimizer=sgd --learning_rate=0.2",
+    ],
+)
+def test_each_way_of_training_gets_well_past_greedy(learner, tmp_path, flags):
+    learner(tmp_path, "--updates=150", "--evaluate_every=150", *flags.split())
+    last = metrics(tmp_path)[-1]
+    for kind in ("random", "local"):
+        assert 1 - last[f"accuracy_{kind}"] < 0.6 * (1 - last[f"greedy_{kind}"])
+
+
+def test_the_paper_flags_learn_their_own_task(learner, kstep, root, tmp_path):
+    learner(tmp_path, f"--flagfile={root}/configs/paper.flags", "--updates=100")
+    path = f"--model={tmp_path}/model.kstep"
+    report = json.loads(kstep("evaluate", path, "--json").stdout)
+    assert report["accuracy_random"] > report["greedy_random"] + 0.01
+    assert "not for k = 4" in kstep("evaluate", path, "--k=4", check=False).stderr
+
+
+def test_the_normalized_update_ignores_the_scale_of_rewards(learner, tmp_path):
+    for scale in (1, 128):
+        learner(tmp_path / str(scale), "--updates=1", f"--reward_scale={scale}")
+    small, large = metrics(tmp_path / "1")[0], metrics(tmp_path / "128")[0]
+    assert large["norm_rl"] == pytest.approx(128 * small["norm_rl"], rel=1e-5)
+    assert large["accuracy_local"] == pytest.approx(small["accuracy_local"], abs=1e-3)
+
+
+def test_a_run_that_diverges_still_ends_with_a_finite_model(learner, kstep, tmp_path):
+    flags = "--optimizer=sgd --learning_rate=1e6 --balance=sum --updates=20 --validation_states=10"
+    assert "skipped" in learner(tmp_path, *flags.split()).stderr
+    assert metrics(tmp_path)[-1]["skipped_updates"] > 0
+    kstep("evaluate", f"--model={tmp_path}/model.kstep", "--count=10")
+
+
+def test_own_graphs_fine_tune_whatever_their_order(learner, trained, root, tmp_path):
+    graphs = tmp_path / "graphs"
+    graphs.mkdir()
+    shutil.copy(root / "examples" / "graph.txt", graphs)
+    for size in (9, 11, 13):
+        ring = "".join(f"{v},{(v + 1) % size},{1 + v % 3}\n" for v in range(size))
+        (graphs / f"ring{size}.csv").write_text("source,target,weight\n" + ring)
+    flags = [f"--init_model={trained[0]}/model.kstep", "--updates=10", "--validation_states=500"]
+    assert "1 held out" in learner(tmp_path / "a", f"--graphs={graphs}", *flags).stderr
+    learner(tmp_path / "b", "--graphs", *sorted(graphs.iterdir(), reverse=True), *flags)
+    assert model(tmp_path / "a") == model(tmp_path / "b")
+
+    (graphs / "ring9.csv").unlink()
+    refusal = learner(tmp_path / "a", f"--graphs={graphs}", *flags, check=False).stderr
+    assert "--graphs had other contents" in refusal
+
+
+def test_fine_tuning_starts_from_the_model(learner, trained, tmp_path):
+    learner(tmp_path, f"--init_model={trained[0]}/model.kstep", "--updates=1", "--learning_rate=0")
+    assert metrics(tmp_path)[0]["accuracy_local"] == metrics(trained[0])[-1]["accuracy_local"]
+
+
+@pytest.mark.parametrize(
+    ("flag", "named"),
+    [
+        ("--colour=red", "--colour"),
+        ("--k=0", "--k"),
+        ("--p=1.5", "--p"),
+        ("--balance=both", "balance"),
+        ("--updates=-1", "--updates"),
+        ("--stop_at_accuracy=99", "--stop_at_accuracy"),
+        ("--graphs=missing.txt", "missing.txt"),
+        ("--init_model=/dev/null", "--init_model"),
+    ],
+)
+def test_bad_flags_get_one_line_and_claim_no_folder(learner, tmp_path, flag, named):
+    error = learner(tmp_path, flag, check=False).stderr
+    assert named in error and error.count("\n") == 1
+    assert not (tmp_path / "checkpoint.kstep").exists()
+
+
+def test_a_missing_gpu_is_an_error(learner, tmp_path):
+    no_gpu = {**os.environ, "CUDA_VISIBLE_DEVICES": ""}
+    assert "no GPU" in learner(tmp_path, "--device=cuda", check=False, env=no_gpu).stderr
+
+
+def test_another_runs_model_is_never_overwritten(learner, tmp_path):
+    (tmp_path / "model.kstep").write_text("precious")
+    assert "another --run_dir" in learner(tmp_path, "--updates=1", check=False).stderr
+    assert model(tmp_path) == b"precious"
+
+
+def test_a_terminal_gets_one_redrawn_line_and_a_pipe_plain_ones(bin_dir, trained, tmp_path):
+    assert "states/s" in trained[1].stderr and "\x1b" not in trained[1].stderr
+    screen, terminal = pty.openpty()
+    command = [bin_dir / "learner", "--actors=1", "--updates=60"]
+    subprocess.run(command, cwd=tmp_path, stderr=terminal, check=True, timeout=60)
+    shown = os.read(screen, 1 << 16).decode()
+    assert "left\x1b[?7h\r" in shown and "\n" not in shown
+    assert (tmp_path / "runs" / "1" / "model.kstep").exists()
