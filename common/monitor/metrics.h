@@ -4,15 +4,15 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "common/process/command_line.h"
 
-namespace prometheus {
-class Collectable;
-class Exposer;
-}  // namespace prometheus
+namespace httplib {
+class Server;
+}
 
 namespace kstep {
 
@@ -38,13 +38,14 @@ class MetricsServer {
                                                               MetricSource source);
   ~MetricsServer();
 
-  int port() const;
+  int port() const { return port_; }
 
  private:
-  MetricsServer();
+  MetricsServer(std::unique_ptr<httplib::Server> http, int port);
 
-  std::shared_ptr<prometheus::Collectable> collectable_;
-  std::unique_ptr<prometheus::Exposer> exposer_;
+  std::unique_ptr<httplib::Server> http_;
+  int port_;
+  std::thread thread_;
 };
 
 FlagGroup MetricsFlags();
