@@ -1,6 +1,7 @@
 #include "cli/query_file.h"
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "common/base/status.h"
 #include "common/formats/text.h"
 #include "google/protobuf/util/json_util.h"
@@ -16,6 +17,7 @@ absl::StatusOr<OwnedQuery> ParseQuery(absl::string_view line) {
   if (status.ok()) return FromProto(proto);
   // Further lines of the message repeat the text.
   const std::string message(status.message());
+  if (absl::StartsWith(message, "(sides[")) return Invalid("sides: must be true or false");
   constexpr size_t kLongest = 200;
   return Invalid("is no query in JSON: ",
                  message.substr(0, std::min(message.find('\n'), kLongest)));

@@ -4,3 +4,7 @@ kstep_test(query_service_test answerer_test.cc DEPS kstep_query_service)
 
 kstep_program(oracle_service main.cc screening.cc
               DEPS kstep_link kstep_metrics kstep_query_service kstep_work gRPC::grpc++_reflection)
+
+if(KSTEP_TESTS)
+  _kstep_executable(example_client tests example_client.cc DEPS kstep_oracle_grpc)
+endif()

@@ -1,0 +1,1 @@
+"""The messages of the kstep.v1 protocol, as protoc writes them."""
