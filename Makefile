@@ -5,6 +5,7 @@
 #   make test        build everything, and run every test
 #   make lint        check the format and style of all C++ and Python
 #   make benchmarks  build what the scripts in bench/ need
+#   make wheel       build a Python wheel with the programs inside, into dist/
 #   make install     install into PREFIX
 #
 # CMAKE_FLAGS go to CMake, and JOBS is how many compilers run at once.
@@ -23,7 +24,7 @@ configure = cmake -S . -B $(BUILD) $(if $(wildcard $(BUILD)/CMakeCache.txt),,-G 
             --log-level=WARNING $(1) $(CMAKE_FLAGS)
 build = cmake --build $(BUILD) --parallel $(JOBS) --target $(1)
 
-.PHONY: all train test lint benchmarks install clean everything venv fuzz-formats
+.PHONY: all train test lint benchmarks wheel install clean everything venv fuzz-formats
 .NOTPARALLEL:
 
 # A first build leaves the tests out, so that it needs fewer packages.
@@ -49,6 +50,10 @@ lint: everything venv
 	scripts/lint.sh $(BUILD) $(JOBS)
 
 benchmarks: everything venv
+
+wheel:
+	@scripts/install_packages.sh build wheel
+	scripts/build_wheel.sh $(BUILD) dist
 
 install: all
 	cmake --install $(BUILD) --prefix $(PREFIX)

@@ -5,18 +5,15 @@ import json
 import os
 import shutil
 import subprocess
-import sys
 import urllib.parse
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-_BUNDLED = Path(__file__).parent / "bin"
-
 
 def _folders() -> Iterator[str]:
-    yield str(_BUNDLED)
-    yield from os.environ.get("KSTEP_BIN", "").split(os.pathsep)
+    yield os.environ.get("KSTEP_BIN", "")
+    yield str(Path(__file__).parent / "bin")
     # pip records the folder that it installed from, which may be in a checkout that is built.
     with suppress(importlib.metadata.PackageNotFoundError):
         origin = json.loads(
@@ -58,8 +55,3 @@ def run(command: str, options: Mapping[str, object], *files: str, text: bytes = 
     if result.returncode > 0:
         raise ValueError(result.stderr.decode(errors="replace").strip().rpartition("\n")[2])
     return result.stdout
-
-
-def launch() -> None:
-    """The `kstep` and `oracle_service` commands of a wheel that has them inside."""
-    os.execv(_BUNDLED / Path(sys.argv[0]).name, sys.argv)

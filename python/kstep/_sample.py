@@ -125,7 +125,8 @@ def evaluate(
 
 
 def _paths(files: Files) -> list[str]:
-    return list(map(os.fspath, [files] if isinstance(files, str | os.PathLike) else files))
+    listed: Files = [files] if isinstance(files, str | os.PathLike) else files
+    return [os.fspath(file) for file in listed]
 
 
 def _predictions(answer: NDArray[Any], states: States) -> Iterator[str]:
