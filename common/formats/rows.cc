@@ -105,7 +105,7 @@ void Rows::SplitAtBlanks(absl::string_view line) {
     if (cell.size() > 1 && cell.front() == '"' && cell.back() == '"') {
       cell = Trim(cell.substr(1, cell.size() - 2));
     }
-    cells_.push_back(absl::ascii_isascii(at[-1]) ? cell : Trim(cell));
+    cells_.push_back(absl::ascii_isascii(rest[0] | at[-1]) ? cell : Trim(cell));
   }
 }
 
