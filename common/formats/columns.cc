@@ -11,6 +11,16 @@
 namespace kstep {
 namespace {
 
+// As from the lines "1,2 3", "(1, 2)", "1 -> 2", "1: 2 3" and "e 1 2".
+bool AreOddNames(absl::string_view source, absl::string_view target) {
+  Fields parts;
+  SplitAtBlanks(target, parts);
+  return (parts.size() > 1 && std::ranges::all_of(parts, IsNumeric)) ||
+         (source.find_first_of("([") == 0 && source.find_first_of(")]") == source.npos) ||
+         std::ranges::all_of(target, absl::ascii_ispunct) || absl::EndsWith(source, ":") ||
+         (source == "e" && IsNumeric(target));
+}
+
 class ColumnChooser {
  public:
   ColumnChooser(const TableHead& head, const ReadOptions& options)
@@ -121,7 +131,8 @@ class ColumnChooser {
   bool IsAdjacencyMatrix() const {
     const std::vector<SampleRow>& body = head_.body;
     const size_t n = body.size();
-    if (n < 3 || all_.size() < n || all_.size() > n + 1) return false;
+    const size_t least = head_.header && top_[0].empty() ? 2 : 3;
+    if (n < least || all_.size() < n || all_.size() > n + 1) return false;
     const size_t skip = all_.size() - n;
     for (size_t i = 0; i < n; ++i) {
       if (ParseNumber(body[i][all_[skip + i]]) != 0) return false;
@@ -213,18 +224,21 @@ class ColumnChooser {
     return absl::OkStatus();
   }
 
-  // Names such as "1 2" or "(1" show that the row was parted in the wrong places, and a second
-  // name such as "1.5" that a column is missing.
+  // Catches tables that fit the rules, and are plainly something other than a list of edges.
   absl::Status CheckNames() const {
-    if (head_.header || !options_.vertex_columns.empty()) return absl::OkStatus();
-    const absl::string_view source = top_[columns_.source], target = top_[columns_.target];
-    Fields parts;
-    SplitAtBlanks(target, parts);
-    const bool numbers = parts.size() > 1 && std::ranges::all_of(parts, IsNumeric);
-    const bool torn = source.find_first_of("([") == 0 && source.find_first_of(")]") == source.npos;
-    const bool weights = !IsNumeric(source) && IsNumeric(target) && !ParseCount(target) &&
-                         !HoldsNumbers(columns_.source) && !columns_.weight;
-    return numbers || torn || weights ? UnclearEnds() : absl::OkStatus();
+    if (!options_.vertex_columns.empty()) return absl::OkStatus();
+    if (head_.header) {  // Gephi's table of nodes is "Id,Label".
+      const bool remarks =
+          roles_[columns_.source] == Role::kRemark && roles_[columns_.target] == Role::kRemark;
+      return remarks ? UnclearEnds() : absl::OkStatus();
+    }
+    const auto odd = [&](const SampleRow& row) {
+      return AreOddNames(row[columns_.source], row[columns_.target]);
+    };
+    const absl::string_view target = top_[columns_.target];
+    const bool weights = !columns_.weight && !HoldsNumbers(columns_.source) && IsNumeric(target) &&
+                         !ParseCount(target);
+    return weights || std::ranges::all_of(head_.body, odd) ? UnclearEnds() : absl::OkStatus();
   }
 
   void WriteNotes() {

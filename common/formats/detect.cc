@@ -109,17 +109,22 @@ absl::StatusOr<Listing> ParseAssuming(Format format, absl::string_view text,
                  "; --format can say otherwise)");
 }
 
-// The number of lines that are left, if they all start with two ids in 1..n.
-std::optional<size_t> CountEdgesWithin(Lines lines, uint64_t n) {
-  size_t count = 0;
-  for (Fields fields; lines.NextFields(fields); ++count) {
+struct Body {
+  size_t lines = 0;
+  bool has_zero = false;
+};
+
+// The lines that are left, if they all start with two ids up to n.
+std::optional<Body> BodyWithin(Lines lines, uint64_t n) {
+  Body body;
+  for (Fields fields; lines.NextFields(fields); ++body.lines) {
     if (fields.size() < 2 && lines.rest().empty()) break;  // Cut in the middle of a line.
-    if (fields.size() < 2 || ParseCount(fields[0]).value_or(0) - 1 >= n ||
-        ParseCount(fields[1]).value_or(0) - 1 >= n) {
-      return std::nullopt;
-    }
+    if (fields.size() < 2) return std::nullopt;
+    const std::optional<uint64_t> u = ParseCount(fields[0]), v = ParseCount(fields[1]);
+    if (!u || !v || std::max(*u, *v) > n) return std::nullopt;
+    body.has_zero |= std::min(*u, *v) == 0;
   }
-  return count;
+  return body;
 }
 
 // A file whose first line, `header`, starts with two counts. Gset, METIS and edge lists all can.
@@ -142,20 +147,26 @@ absl::StatusOr<Listing> ParseCounted(absl::string_view text, const Lines& lines,
     return metis.ok() ? std::move(metis) : std::move(gset);
   }
   absl::StatusOr<Listing> metis = ParseMetis(text);
-  const std::optional<size_t> count =
-      header.size() == second.size() || second.empty() ? CountEdgesWithin(lines, n) : std::nullopt;
-  const bool possible = m <= 0.5 * n * (n - 1.0);
   if (metis.ok()) {
     if (!ParseTable(text, ' ', options).ok()) return metis;
     return either("; pass --format=metis, --format=gset or --format=edgelist");
   }
-  if (count == m && header.size() == 3) return ParseAssuming(Format::kGset, text, options);
-  if (count == m && header.size() == 2 && possible) {
-    return either("; pass --format=gset or --format=edgelist");
+  const bool may_be_header =
+      header.size() <= 3 && (header.size() == second.size() || second.empty());
+  const std::optional<Body> body = may_be_header ? BodyWithin(lines, n) : std::nullopt;
+  if (body && body->lines == m && header.size() == 3 && !body->has_zero) {
+    return ParseAssuming(Format::kGset, text, options);
   }
-  // As an edge, the line would name the two highest vertices, and the highest only here.
-  if (count && possible && (m > n || count == 0) && header.size() <= 3) {
-    return either(absl::StrCat(", but then ", *count,
+  if (!body || m > 0.5 * n * (n - 1.0)) return ParseAssuming(Format::kEdgeList, text, options);
+  if (body->lines == m) {
+    return either(body->has_zero
+                      ? "; if it is a header, remove it, and if not, pass --format=edgelist"
+                      : "; pass --format=gset or --format=edgelist");
+  }
+  // As an edge, the line would name the highest vertex. That is likely only if the ids descend.
+  const bool descends = !second.empty() && ParseCount(second[0]).value_or(0) + 1 >= n;
+  if (m > n || (body->lines < m && (body->lines == 0 || body->lines >= 10) && !descends)) {
+    return either(absl::StrCat(", but then ", body->lines,
                                " edges follow it, and the file is cut short or miscounted; if it "
                                "is an edge, pass --format=edgelist"));
   }

@@ -28,7 +28,7 @@ void CheckGraph(const GraphFile& file) {
 
 void Fuzz(uint8_t a, uint8_t b, absl::string_view bytes) {
   const absl::StatusOr<std::string> text = CleanText(std::string(bytes));
-  if (!text.ok()) return;
+  if (!text.ok() || absl::StrContains(*text, '\0')) return;  // As ReadText would.
   ReadOptions options = {.format = Format(a % 8),
                          .duplicates = Duplicates(a / 8 % 5),
                          .weight_column = std::array{"", "3", "none", "cost"}[b % 4],

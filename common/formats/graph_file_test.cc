@@ -65,6 +65,9 @@ TEST(GraphFile, Gset) {
       {"g", "4 1\n1 2 1\n2 3 1\n", "!line 3: more edges than the 1 that line 1 declares"},
       {"g", "4 2\n1 2 1\n2 3", "!line 3: expected two vertices and a weight"},
       {"g", "4 5 1\n1 2 1\n2 3 1\n", "!cut short"},
+      {"g", "3 3\n0 1\n1 2\n0 2\n", "!if it is a header, remove it"},
+      {"g", "4 2 1\n0 1 1\n1 2 1\n", "!if it is a header, remove it"},
+      {"g", "5 4 1\n4 3 1\n3 2 1\n", "edgelist: 2-3:1 3-4:1 4-5:1"},
       {"g", "800 19176\n", "!cut short"},
       {"g", "4 1\n0 1 1\n", "!line 2: the vertex \"0\" is not in 1..4"},
       {"g", "4 1\n1 5 1\n", "!line 2: the vertex \"5\" is not in 1..4"},
@@ -78,6 +81,12 @@ TEST(GraphFile, Gset) {
       {"g", "4 2\n1 2\n2 3\n", "gset: 1-2:1 2-3:1 4", {.format = Format::kGset}},
       {"g", "4 1\n1 2 5\n", "gset: 1-2:1 3 4", {.weight_column = "none"}},
   });
+}
+
+TEST(GraphFile, ASparseFileThatIsCutShortIsNoEdgeList) {
+  std::string text = "100 90 1\n";
+  for (int v = 1; v < 50; ++v) absl::StrAppend(&text, v, " ", v + 1, " 1\n");
+  EXPECT_THAT(Read("g", text), HasSubstr("cut short"));
 }
 
 TEST(GraphFile, SizesPastTheLimits) {
@@ -173,6 +182,11 @@ TEST(GraphFile, EdgeLists) {
       {"g", "# Nodes: 4 Edges: 2\n0 1\n1 3\n", "edgelist: 0-1:1 1-3:1 2"},
       {"g", "# Nodes: 4 Edges: 3\n0 1\n1 3\n", "!line 3: the file is cut short"},
       {"g", "% bip unweighted\n1 1\n1 2\n", "!bipartite"},
+      {"g", "\"p\" \"q\" \"weight\"\n\"1\" \"a\" \"b\" 2\n", "edgelist: a-b:2"},
+      {"g", "1 -> 2\n2 -> 3\n", "!--vertex_columns"},
+      {"g", "1 -> 2\n", "edgelist: 1-2:1", {.weight_column = "none", .vertex_columns = {"1", "3"}}},
+      {"g", "1: 2 3\n2: 1 3\n", "!--vertex_columns"},
+      {"g", "e 1 2\ne 2 3\n", "!--vertex_columns"},
       {"g", " \n", "!empty"},
       {"g", "# nothing\n", "!nothing but comments"},
       {"g", "<?xml version=\"1.0\"?>\n", "!XML"},
@@ -194,7 +208,9 @@ TEST(GraphFile, NetworkXAttributes) {
       {"g", "0 1 {'cost': 4}\n", "edgelist: 0-1:1", {.weight_column = "none"}},
       {"g", "0 1 {'cost': 4}\n", "!names no edge's attribute", {.weight_column = "price"}},
       {"g", "0 1 {'weight': inf}\n", "!line 1: the weight \"inf\""},
-      {"g", "0 1 {'weight': 2}\n1 2 {'weight': 2", "!line 2: expected attributes"},
+      {"g", "0 1 {'weight': 2}\n1 2 {'weight': 2", "!line 2: 4 columns"},
+      {"g", "0 1 {}\n1 2 3\n", "!line 2: expected attributes"},
+      {"g", "a (b 3 \n", "edgelist: a-(b:3"},
   });
 }
 
@@ -245,6 +261,8 @@ TEST(GraphFile, HeaderOrEdge) {
       {"g.csv", "a,b\n1,2\n", "csv: 1-2:1"},
       {"g.csv", "person,friend\n1,2\n", "csv: 1-2:1"},
       {"g.csv", "person,friend,met\n1,2,work\n", "csv: 1-2:1"},
+      {"g.csv", "Friends\nperson,friend\n1,2\n", "csv: 1-2:1"},
+      {"g.csv", "Friends, 2024\np,q,km\n1,2,5\n", "csv: 1-2:5", {.weight_column = "3"}},
       {"g.csv", "from,to\nto,be\n", "csv: to-be:1"},
       {"g.csv", "0,1\nann,bob\n", "csv: ann-bob:1"},
       {"g.csv", "0,1,2\n1,2,3\n", "csv: 0-1:2 1-2:3"},
@@ -281,6 +299,11 @@ TEST(GraphFile, UnclearTables) {
       {"g.csv", "a;b;1.234\nb;c;0.5\n", "csv: a-b:1.234 b-c:0.5"},
       {"g.csv", "a;b;1.234\nb;c;0,5\n", "!another decimal mark"},
       {"g.csv", "a;b;1.234,5\n", "!--weight_column"},
+      {"g.csv", "Id,Label\n1,ann\n", "!--vertex_columns"},
+      {"g.csv", ",a,b\na,0,1\nb,1,0\n", "!adjacency matrix"},
+      {"g.csv", "from,to\n1,2\n2,NA\n", "!line 3: \"NA\" stands among numbered vertices"},
+      {"g.csv", "from,to\nZA,NA\n", "csv: ZA-NA:1"},
+      {"g.csv", "ann\nbob,cy\ncy,di\n", "!line 1: an edge needs two vertices"},
       {"g.csv", "to,weight\nann,2\n", "!--vertex_columns"},
       {"g.csv", ",ann,1.5\n,bob,2\n", "!--vertex_columns"},
       {"g.csv", "p,q\nid,id\n1,2\n2,3\n", "!line 2: this looks like a second row"},

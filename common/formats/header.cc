@@ -110,6 +110,45 @@ absl::Status CheckTitles(Sample titles, const SampleRow& header) {
   return absl::OkStatus();
 }
 
+bool IsPhrase(const SampleRow& row) {
+  return row.Filled().size() == 1 && absl::StrContains(row[row.Filled()[0]], ' ');
+}
+
+size_t CountTitles(Sample rows, auto is_title) {
+  size_t count = 0;
+  while (count + 1 < rows.size() && count < kMostTitles && is_title(rows[count])) ++count;
+  return count;
+}
+
+absl::StatusOr<std::optional<size_t>> FindHeaderRow(Sample rows, absl::string_view text,
+                                                    char separator, const ReadOptions& options) {
+  if (options.header == Header::kNo) return std::nullopt;
+  for (size_t i = 0; i < std::min(rows.size(), kMostTitles); ++i) {
+    if (!HasKnownHeadings(rows[i], options)) continue;
+    KSTEP_RETURN_IF_ERROR(CheckTitles(rows.first(i), rows[i]));
+    return i;
+  }
+  // A heading may be empty, so only a row with fewer cells, or a lone one, is surely no header.
+  const size_t start = CountTitles(rows, [&](const SampleRow& row) {
+    const bool narrow = row.Filled().size() == 1 ||
+                        (separator != ' ' && row.cells.size() < rows.back().Filled().size());
+    return narrow && !IsNumeric(row[0]);
+  });
+  if (options.header == Header::kYes) return start;
+  KSTEP_ASSIGN_OR_RETURN(const bool is_header,
+                         IsHeader(rows[start], rows.subspan(start + 1), text, separator));
+  return is_header ? std::optional(start) : std::nullopt;
+}
+
+// R's write.table numbers the rows from 1, and gives that column no heading.
+bool HasUnheadedRowNumbers(const TableHead& head) {
+  size_t number = 0;
+  return !head.body.empty() && RoleOf(head.header->cells.back()) != Role::kTarget &&
+         std::ranges::all_of(head.body, [&](const SampleRow& row) {
+           return row.cells.size() == head.header->cells.size() + 1 && ParseId(row[0]) == ++number;
+         });
+}
+
 // Words over nothing but numbers are more headings, or units.
 absl::Status CheckNoSecondHeader(Sample body) {
   const auto numbers = [](const SampleRow& row) {
@@ -176,33 +215,19 @@ absl::StatusOr<TableHead> FindHeader(absl::string_view text, char separator,
   const std::vector<SampleRow> rows = SampleRows(text, separator, &status);
   KSTEP_RETURN_IF_ERROR(status);
   if (rows.empty()) return Invalid("the file has nothing but comments and empty lines");
-  const Sample sample = rows;
-
-  size_t start = 0;
-  const size_t most = options.header == Header::kNo ? 0 : std::min(rows.size(), kMostTitles);
-  while (start < most && !HasKnownHeadings(rows[start], options)) ++start;
-  bool has_header = start < most;
-  if (has_header) {
-    KSTEP_RETURN_IF_ERROR(CheckTitles(sample.first(start), rows[start]));
-  } else {
-    const auto is_title = [](const SampleRow& row) {
-      return row.Filled().size() == 1 && absl::StrContains(row[row.Filled()[0]], ' ');
-    };
-    for (start = 0; start + 1 < rows.size() && start < kMostTitles && is_title(rows[start]);)
-      ++start;
-    has_header = options.header == Header::kYes;
-    if (options.header == Header::kAuto) {
-      KSTEP_ASSIGN_OR_RETURN(has_header,
-                             IsHeader(rows[start], sample.subspan(start + 1), text, separator));
-    }
+  KSTEP_ASSIGN_OR_RETURN(const std::optional<size_t> header,
+                         FindHeaderRow(rows, text, separator, options));
+  const size_t start = header ? *header : CountTitles(rows, IsPhrase);
+  TableHead head{.titles = {rows.begin(), rows.begin() + start},
+                 .header = header ? rows[start] : HeaderInComment(rows[start], separator, options),
+                 .body = {rows.begin() + start + header.has_value(), rows.end()}};
+  if (header && head.body.size() > 2 && options.header == Header::kAuto) {
+    KSTEP_RETURN_IF_ERROR(CheckNoSecondHeader(head.body));
   }
-  if (has_header && start + 3 < rows.size() && options.header == Header::kAuto) {
-    KSTEP_RETURN_IF_ERROR(CheckNoSecondHeader(sample.subspan(start + 1)));
+  if (header && separator == ' ' && HasUnheadedRowNumbers(head)) {
+    head.header->cells.emplace(head.header->cells.begin());
   }
-  return TableHead{
-      .titles = {rows.begin(), rows.begin() + start},
-      .header = has_header ? rows[start] : HeaderInComment(rows[start], separator, options),
-      .body = {rows.begin() + start + has_header, rows.end()}};
+  return head;
 }
 
 }  // namespace kstep

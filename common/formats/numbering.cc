@@ -28,10 +28,25 @@ void Numbering::AddEdge(absl::string_view u, absl::string_view v, double weight,
     }
     StartHashing();
   }
-  listing_.Add({Hashed(u), Hashed(v), weight}, line);
+  listing_.Add({0, 0, weight}, line);
+  for (const absl::string_view name : {u, v}) {
+    pending_[pending_count_++].assign(name.data(), name.size());
+    vertices_.prefetch(name);
+  }
+  if (pending_count_ == pending_.size()) HashPending();
+}
+
+void Numbering::HashPending() {
+  auto edge = listing_.edges.end() - pending_count_ / 2;
+  for (size_t i = 0; i < pending_count_; i += 2, ++edge) {
+    edge->u = Hashed(pending_[i]);
+    edge->v = Hashed(pending_[i + 1]);
+  }
+  pending_count_ = 0;
 }
 
 void Numbering::Finish() {
+  HashPending();
   vertices_ = {};
   hashing_ ? SortNumericNames() : RankIds();
 }

@@ -1,6 +1,7 @@
 // Turning the names in an edge list into vertices.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -25,6 +26,7 @@ class Numbering {
 
  private:
   Vertex Hashed(absl::string_view name);
+  void HashPending();
   void StartHashing();
   void RankIds();
   void SortNumericNames();
@@ -34,6 +36,9 @@ class Numbering {
   Vertex largest_id_ = 0;
   bool hashing_ = false;
   absl::flat_hash_map<std::string, Vertex> vertices_;
+  // The last few edges' names wait here while their places in the map are fetched from memory.
+  std::array<std::string, 64> pending_;
+  size_t pending_count_ = 0;
 };
 
 }  // namespace kstep

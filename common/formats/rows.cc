@@ -38,7 +38,7 @@ bool StartsMarkedName(absl::string_view text) {
 
 }  // namespace
 
-size_t GroupEnd(absl::string_view text) {
+std::optional<size_t> GroupEnd(absl::string_view text) {
   int depth = 0;
   char quote = 0;
   for (size_t i = 0; i < text.size(); ++i) {
@@ -53,7 +53,7 @@ size_t GroupEnd(absl::string_view text) {
     }
     if (depth <= 0 && quote == 0) return i + 1;
   }
-  return text.size();
+  return std::nullopt;
 }
 
 Rows::Rows(absl::string_view text, char separator) : separator_(separator), lines_(text) {
@@ -90,6 +90,7 @@ bool Rows::Next() {
 }
 
 void Rows::SplitAtBlanks(absl::string_view line) {
+  bool groups_close = true;
   for (const char* at = line.begin(); cells_.size() <= kMaxColumns;) {
     while (at != line.end() && IsBlank(*at)) ++at;
     if (at == line.end()) return;
@@ -99,7 +100,11 @@ void Rows::SplitAtBlanks(absl::string_view line) {
       if (cells_.size() != 1 || !StartsMarkedName(rest)) return;
       has_marked_name_ = true;
     }
-    if (*at == '"' || Opens(*at)) at += GroupEnd(rest);
+    if (groups_close && (*at == '"' || Opens(*at))) {
+      const std::optional<size_t> end = GroupEnd(rest);
+      groups_close = end.has_value();
+      at += end.value_or(0);
+    }
     while (at != line.end() && !IsBlank(*at)) ++at;
     absl::string_view cell(rest.begin(), at - rest.begin());
     if (cell.size() > 1 && cell.front() == '"' && cell.back() == '"') {
@@ -133,7 +138,7 @@ void Rows::SplitAtSeparator(absl::string_view line) {
   for (const char* at = line.begin(); cells_.size() <= kMaxColumns; ++at) {
     const char* begin = at;
     if (at != line.end() && *at == '{' && cells_.size() == 2) {  // NetworkX's attributes.
-      at += GroupEnd(line.substr(at - line.begin()));
+      at += GroupEnd(line.substr(at - line.begin())).value_or(0);
     }
     while (at != line.end() && *at != separator_) ++at;
     cells_.push_back(Trim({begin, static_cast<size_t>(at - begin)}));

@@ -4,6 +4,7 @@
 #include <csv.h>
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -76,7 +77,7 @@ struct SampleRow {
 std::vector<SampleRow> SampleRows(absl::string_view text, char separator,
                                   absl::Status* status = nullptr);
 
-// Where the quoted or bracketed item at the start of `text` ends, or text.size() if it never does.
-size_t GroupEnd(absl::string_view text);
+// Where the quoted or bracketed item at the start of `text` ends, if it does.
+std::optional<size_t> GroupEnd(absl::string_view text);
 
 }  // namespace kstep

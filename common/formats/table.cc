@@ -1,6 +1,7 @@
 // Edge lists, CSV and TSV.
 #include <algorithm>
 
+#include "absl/strings/ascii.h"
 #include "common/formats/layout.h"
 #include "common/formats/listing.h"
 #include "common/formats/numbering.h"
@@ -53,6 +54,26 @@ absl::Status HoldToDeclared(const Declared& declared, Listing& listing) {
   }
   listing.names = VertexNames::Counting(first, declared.vertices);
   return absl::OkStatus();
+}
+
+// Among numbers, "NA" is a gap that R or a database filled, and "Total" is a spreadsheet's sum.
+absl::Status CheckPlaceholders(const Listing& listing) {
+  constexpr absl::string_view kPlaceholders[] = {"na",   "n/a",  "#n/a", "<na>", "nan",
+                                                 "null", "none", "\\n",  "total"};
+  std::optional<Vertex> found;
+  for (Vertex v = 0; v < listing.names.size(); ++v) {
+    const std::string name = listing.names[v];
+    if (ParseNumber(name)) continue;
+    if (std::ranges::count(kPlaceholders, absl::AsciiStrToLower(name)) == 0)
+      return absl::OkStatus();
+    if (!found) found = v;
+  }
+  if (!found) return absl::OkStatus();
+  const auto edge = std::ranges::find_if(
+      listing.edges, [&](const Edge& edge) { return edge.u == found || edge.v == found; });
+  return InvalidLine(
+      listing.lines[edge - listing.edges.begin()], Quoted(listing.names[*found]),
+      " stands among numbered vertices; remove the row, or give the vertex a number");
 }
 
 absl::Status CheckRow(const Rows& rows, const Columns& columns, const TableHead& head) {
@@ -119,6 +140,7 @@ absl::StatusOr<Listing> ParseTable(absl::string_view text, char separator,
           : ReadEdges(text, separator, head, columns, WeightCells(separator), listing));
   KSTEP_RETURN_IF_ERROR(CheckLimits({listing.names.size(), listing.edges.size(),
                                      listing.lines.empty() ? 0 : listing.lines.back()}));
+  KSTEP_RETURN_IF_ERROR(CheckPlaceholders(listing));
   MergeSpellings(listing);
   if (declared) KSTEP_RETURN_IF_ERROR(HoldToDeclared(*declared, listing));
   return listing;

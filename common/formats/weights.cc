@@ -22,7 +22,7 @@ bool CouldPartThousands(absl::string_view cell, size_t at) {
 // Takes the text up to the first `end` that is outside quotes and brackets, and drops that end.
 absl::string_view TakeUntil(absl::string_view& text, char end) {
   size_t at = 0;
-  while (at < text.size() && text[at] != end) at += GroupEnd(text.substr(at));
+  while (at < text.size() && text[at] != end) at += GroupEnd(text.substr(at)).value_or(text.size());
   const absl::string_view taken = text.substr(0, at);
   text.remove_prefix(std::min(at + 1, text.size()));
   return absl::StripAsciiWhitespace(taken);
