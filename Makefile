@@ -8,6 +8,8 @@
 #   make wheel       build a Python wheel with the programs inside, into dist/
 #   make install     install into PREFIX
 #
+# Outside CI: make test-torch-wheel, make fuzz-formats, and the targets of deploy/cluster.mk.
+#
 # CMAKE_FLAGS go to CMake, and JOBS is how many compilers run at once.
 
 BUILD ?= build
@@ -24,7 +26,8 @@ configure = cmake -S . -B $(BUILD) $(if $(wildcard $(BUILD)/CMakeCache.txt),,-G 
             --log-level=WARNING $(1) $(CMAKE_FLAGS)
 build = cmake --build $(BUILD) --parallel $(JOBS) --target $(1)
 
-.PHONY: all train test lint benchmarks wheel install clean everything venv fuzz-formats
+.PHONY: all train test lint benchmarks wheel install clean everything venv
+.PHONY: test-torch-wheel fuzz-formats
 .NOTPARALLEL:
 
 # A first build leaves the tests out, so that it needs fewer packages.
@@ -69,6 +72,19 @@ everything:
 venv:
 	@scripts/install_packages.sh test
 	@scripts/make_venv.sh $(VENV)
+
+# Against the LibTorch in a torch wheel, which is several gigabytes, unless TORCH_PYTHON has one.
+test-torch-wheel: BUILD := $(BUILD)-torch
+test-torch-wheel: TORCH_PYTHON ?= $(BUILD)/venv/bin/python
+test-torch-wheel:
+	@scripts/install_packages.sh build test
+	@command -v $(TORCH_PYTHON) >/dev/null || /usr/bin/python3 -m venv $(BUILD)/venv
+	@$(TORCH_PYTHON) -m pip show --quiet torch || $(TORCH_PYTHON) -m pip install 'torch>=2.7'
+	$(call configure,-DKSTEP_TORCH_PYTHON=$(TORCH_PYTHON))
+	$(call build,learner learner_test network_test)
+	ctest --test-dir $(BUILD) --output-on-failure --tests-regex '^(learner|network)_test$$'
+	rm -rf $(BUILD)/run
+	$(BUILD)/bin/learner --actors=2 --stop_at_accuracy=0.99 --run_dir=$(BUILD)/run $(FLAGS)
 
 fuzz-formats: BUILD := $(BUILD)-fuzz
 fuzz-formats:
