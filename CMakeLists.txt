@@ -9,6 +9,7 @@ set(KSTEP_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address or
 
 include(cmake/compiler.cmake)
 include(cmake/targets.cmake)
+include(cmake/install.cmake)
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
