@@ -1,0 +1,22 @@
+# One image for the learner, actors, oracles and the command line. Build from the project's root:
+#   docker build -f deploy/Dockerfile -t kstep:local .
+ARG BASE_IMAGE=debian:12-slim
+
+FROM ${BASE_IMAGE} AS build
+COPY scripts/packages.txt /tmp/
+RUN ldconfig -p | awk '/=>/ {print $1}' > /tmp/base_libraries \
+ && apt-get update \
+ && sed -n 's/^build //p' /tmp/packages.txt | xargs apt-get install -y --no-install-recommends
+COPY . /source
+RUN cmake -S /source -B /build -G Ninja -DKSTEP_TESTS=OFF -DKSTEP_BENCHMARKS=OFF \
+ && cmake --build /build --target programs --parallel "$(nproc)" \
+ && cmake --install /build --prefix /install --strip \
+ && /source/deploy/bundle.sh /install /tmp/base_libraries
+
+FROM ${BASE_IMAGE}
+COPY --from=build /install /usr/local
+COPY deploy/healthcheck.sh /usr/local/bin/kstep-healthcheck
+COPY deploy/prepare.sh /usr/local/bin/kstep-prepare
+RUN ldconfig && useradd --uid 1000 --no-create-home kstep
+USER 1000:1000
+CMD ["kstep", "--help"]
