@@ -26,7 +26,7 @@ bool BranchAndBound::Solve(const Problem& problem, Goal goal, Value least, Value
   phase_ = Phase::kBest;
   Aim(least, kHighest);
   AddPiece(0, k_, 0);
-  if (goal != Goal::kOneSet && !stopped_) SettleVertices(goal);
+  if (goal != Goal::kOneSet && !stopped_ && !answer->set.empty()) SettleVertices(goal);
   return !stopped_;
 }
 

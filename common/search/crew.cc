@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "absl/base/thread_annotations.h"
+#include "common/search/problem.h"
 
 namespace kstep {
 
@@ -75,7 +76,7 @@ class Crew::Batch {
   }
 
   void AskStop() {
-    if (stop_ && stop_()) Fail(0, absl::CancelledError("the search was stopped"));
+    if (stop_ && stop_()) Fail(0, search::Stopped());
   }
 
   // Earlier items go on, since one of them may fail too.

@@ -51,10 +51,12 @@ enum class Goal { kOneSet, kFirstMoves, kMoveValues };
 struct Answer {
   Value best = kLowest;
   std::vector<Vertex> set;  // Has the value `best`.
-  // For each vertex, the value of some set that contains it. With kFirstMoves it ties with `best`
-  // if any such set does, and with kMoveValues it is the highest.
+  // For each vertex, at most the best value of a set that contains it. With kFirstMoves it ties
+  // with `best` if any such set does, and with kMoveValues it is that value.
   std::vector<Value> values;
 };
+
+inline absl::Status Stopped() { return absl::CancelledError("the search was stopped"); }
 
 // Calls visit(row, entry) for all entries in order, in one loop. When rows are short, a loop for
 // each would spend most of its time on mispredicting where it ends. `steps` is scratch memory.

@@ -4,12 +4,10 @@
 #include <limits>
 
 #include "common/base/status.h"
-#include "common/search/branch_and_bound.h"
-#include "common/search/dense.h"
 #include "common/search/free_state.h"
+#include "common/search/planner.h"
 #include "common/search/problem.h"
 #include "common/search/scale.h"
-#include "common/search/shortlist.h"
 
 namespace kstep {
 
@@ -38,17 +36,6 @@ Value WholeGain(const Query& query, Vertex v) {
   return static_cast<Value>(gain);
 }
 
-// The dense kernel's work that costs as much as making a shortlist, and as branch and bound.
-double ShortlistWork(const Problem& problem) {
-  return 2500 + 70.0 * problem.vertices() + problem.offsets.back() - problem.offsets.front();
-}
-
-double BranchingWork(const Problem& problem, Vertex vertices, Goal goal) {
-  constexpr double kLongestUnstoppable = 2e7;
-  const double each = (goal == Goal::kMoveValues ? 800.0 : 130.0) * problem.k * problem.k;
-  return std::min(each * vertices, kLongestUnstoppable);
-}
-
 }  // namespace
 
 absl::Status Check(const Query& query) {
@@ -73,7 +60,7 @@ absl::Status Check(const Query& query) {
   return CheckSize(free, query.k, query.exactly);
 }
 
-// Brings a state into fixed point, chooses the kernel, and reads its answer back.
+// Brings a state into fixed point, and reads the answer back.
 class Searcher::Engine {
  public:
   absl::Status Load(const Landscape& landscape, int k, bool exactly) {
@@ -103,35 +90,8 @@ class Searcher::Engine {
 
   // With kOneSet it may find no set, if none improves.
   absl::Status Solve(Goal goal, const StopCheck& stop) {
-    const Vertex n = problem_.vertices();
-    const double limit =
-        goal == Goal::kMoveValues ? BranchingWork(problem_, n, goal) : ShortlistWork(problem_);
-    shortlisted_ = search::DenseKernel::Work(problem_, n) > limit;
-    if (!shortlisted_) {
-      dense_.Solve(problem_, &answer_);
-      return absl::OkStatus();
-    }
-    const Value tolerance = problem_.scale.tolerance;
-    const search::Greedy greedy = shortlist_.Reset(problem_);
-    const Value least =
-        goal == Goal::kOneSet ? std::max(greedy.value, tolerance + 1) : greedy.value;
-    if (goal != Goal::kMoveValues) shortlist_.Narrow(least - tolerance);
-    const Vertex left = shortlist_.vertices().size();
-    if (left == 0) {
-      answer_.best = search::kLowest;
-    } else if (search::DenseKernel::Work(problem_, left) <= BranchingWork(problem_, left, goal)) {
-      dense_.Solve(shortlist_.Restrict(), &answer_);
-    } else if (size_t{left} * problem_.k > search::BranchAndBound::kMaxTableSize) {
-      return Invalid("k: ", problem_.k, " times ", left, " vertices is past the limit of ",
-                     search::BranchAndBound::kMaxTableSize);
-    } else {
-      shortlist_.Sort();
-      if (!branching_.Solve(shortlist_.Restrict(), goal, least, greedy.least_gain, stop,
-                            &answer_)) {
-        return absl::CancelledError("the search was stopped");
-      }
-    }
-    return absl::OkStatus();
+    const Value least = goal == Goal::kOneSet ? problem_.scale.tolerance + 1 : search::kLowest;
+    return planner_.Solve(problem_, goal, least, stop, &answer_);
   }
 
   void ReadSet(std::vector<Vertex>* set) const {
@@ -166,26 +126,19 @@ class Searcher::Engine {
 
  private:
   // The caller's number for one of the answer's vertices.
-  Vertex Original(Vertex v) const {
-    if (shortlisted_) v = shortlist_.vertices()[v];
-    return reduced_ ? state_.Original(v) : v;
-  }
+  Vertex Original(Vertex v) const { return reduced_ ? state_.Original(v) : v; }
 
   void Rename(std::vector<Vertex>& vertices) const {
-    if (!shortlisted_ && !reduced_) return;
+    if (!reduced_) return;
     for (Vertex& v : vertices) v = Original(v);
-    if (shortlisted_) std::ranges::sort(vertices);
   }
 
   search::FreeState state_;
   std::vector<Value> gains_;
   Problem problem_;
-  search::Shortlist shortlist_;
-  search::DenseKernel dense_;
-  search::BranchAndBound branching_;
+  search::Planner planner_;
   search::Answer answer_;
-  bool reduced_ = false;      // The problem leaves out a query's frozen vertices.
-  bool shortlisted_ = false;  // The answer numbers the vertices as the shortlist does.
+  bool reduced_ = false;  // The problem leaves out a query's frozen vertices.
 };
 
 Searcher::Searcher() : engine_(std::make_unique<Engine>()) {}

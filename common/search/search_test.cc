@@ -10,6 +10,7 @@
 #include "common/search/branch_and_bound.h"
 #include "common/search/dense.h"
 #include "common/search/free_state.h"
+#include "common/search/hubs.h"
 #include "common/search/scale.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
@@ -120,7 +121,9 @@ Graph RandomGraph(Range<int> nodes, Random& random) {
       return Reweighted(graph, [&](double) { return 1e5 * small() + small(); });
     case 2:
       return Reweighted(graph, [&](double) { return 3e14 * small() + small(); });
-    case 3:
+    case 3:  // Sums that differ by about the tolerance.
+      return Reweighted(graph, [&](double weight) { return weight + 1e-9 * random.Uniform(); });
+    case 4:
       return Reweighted(graph, [&](double) { return 25 * small(); });
     default:
       return graph;
@@ -186,39 +189,68 @@ TEST(Search, MatchesEnumerationOnDeepSearches) { ExpectEnumeration(150, {10, 18}
 TEST(Search, MatchesEnumerationOnMiddleSizes) { ExpectEnumeration(150, {25, 40}, {4, 5}); }
 TEST(Search, MatchesEnumerationOnLargerGraphs) { ExpectEnumeration(150, {60, 150}, {2, 3}); }
 
-// The searcher gives branch and bound only what is slow to enumerate, so here it meets the dense
-// kernel directly, with no shortlist, in any order, and with good and bad hints.
-TEST(BranchAndBound, MatchesTheDenseKernel) {
+// Holds `solve` to the dense kernel, on sizes that are too slow for the judge.
+template <typename Solve>
+void ExpectDenseAnswers(const State& state, Solve solve) {
   search::FreeState free;
-  search::DenseKernel dense;
+  free.Load(state.query());
+  const Landscape& landscape = free.landscape();
+  const int k = std::min<int>(state.k, landscape.gains.size());
+  const search::Scale scale = search::ChooseScale(landscape, k).value();
+  std::vector<search::Value> gains;
+  for (const double gain : landscape.gains) gains.push_back(scale.Fixed(gain));
+  const search::Problem problem{
+      gains, landscape.offsets, landscape.neighbors, landscape.couplings, scale, k, state.exactly};
+  search::Answer expected, answer;
+  search::DenseKernel().Solve(problem, &expected);
+  solve(problem, search::Goal::kMoveValues, -scale.magnitude, &answer);
+  ASSERT_EQ(answer.values, expected.values);
+  solve(problem, search::Goal::kFirstMoves, expected.best, &answer);
+  ASSERT_EQ(answer.best, expected.best);
+  const search::Value least = expected.best - scale.tolerance;
+  for (size_t v = 0; v < gains.size(); ++v) {
+    ASSERT_EQ(answer.values[v] >= least, expected.values[v] >= least) << v;
+  }
+  for (const Vertex v : answer.set) ASSERT_EQ(expected.values[v], expected.best);
+}
+
+// With no shortlist, in any order, and with good and bad hints.
+TEST(BranchAndBound, MatchesTheDenseKernel) {
   search::BranchAndBound branching;
   for (uint64_t i = 0; i < 3000; ++i) {
-    SCOPED_TRACE(i);
     Random random({i});
-    const State state = RandomState({5, 36}, {2, 6}, random);
-    free.Load(state.query());
-    const Landscape& landscape = free.landscape();
-    const int k = std::min<int>(state.k, landscape.gains.size());
-    const search::Scale scale = search::ChooseScale(landscape, k).value();
-    std::vector<search::Value> gains;
-    for (const double gain : landscape.gains) gains.push_back(scale.Fixed(gain));
-    const search::Problem problem{
-        gains, landscape.offsets, landscape.neighbors, landscape.couplings, scale,
-        k,     state.exactly};
-    search::Answer expected, answer;
-    dense.Solve(problem, &expected);
-    const search::Value hint = random.Pick(gains);
-    ASSERT_TRUE(
-        branching.Solve(problem, search::Goal::kMoveValues, -scale.magnitude, hint, {}, &answer));
-    ASSERT_EQ(answer.values, expected.values);
-    ASSERT_TRUE(
-        branching.Solve(problem, search::Goal::kFirstMoves, expected.best, hint, {}, &answer));
-    ASSERT_EQ(answer.best, expected.best);
-    const search::Value least = expected.best - scale.tolerance;
-    for (size_t v = 0; v < gains.size(); ++v) {
-      ASSERT_EQ(answer.values[v] >= least, expected.values[v] >= least) << v;
-    }
+    const auto solve = [&](const search::Problem& problem, auto goal, auto least, auto* answer) {
+      ASSERT_TRUE(branching.Solve(problem, goal, least, random.Pick(problem.gains), {}, answer));
+    };
+    ASSERT_NO_FATAL_FAILURE(ExpectDenseAnswers(RandomState({5, 36}, {2, 6}, random), solve)) << i;
   }
+}
+
+// Any vertices may be treated as hubs.
+TEST(Hubs, MatchTheDenseKernel) {
+  for (uint64_t i = 0; i < 1000; ++i) {
+    Random random({i});
+    const std::vector<Vertex> hubs = {0, 3, 1};
+    const auto solve = [&](const search::Problem& problem, auto goal, auto least, auto* answer) {
+      ASSERT_TRUE(SolveAroundHubs(problem, {hubs.data(), 1 + i % 3}, goal, least, {}, answer).ok());
+    };
+    ASSERT_NO_FATAL_FAILURE(ExpectDenseAnswers(RandomState({20, 45}, {1, 5}, random), solve)) << i;
+  }
+}
+
+TEST(Search, AWheelCostsAFewPassesOverItsEdges) {
+  constexpr Vertex kRim = 20'000;
+  std::vector<Edge> edges;
+  for (Vertex v = 0; v < kRim; ++v) edges.insert(edges.end(), {{v, kRim}, {v, (v + 1) % kRim}});
+  State state{Graph(kRim + 1, edges), Sides(kRim + 1), 6};
+  for (Vertex v = 0; v < kRim; v += 2) state.sides[v] = 1;
+  Label label;
+  int checks = 0;
+  ASSERT_TRUE(Searcher().Search(state.query(true), &label, [&] { return ++checks > 2000; }).ok());
+  EXPECT_THAT(label.first_moves, ElementsAre(kRim));
+  EXPECT_EQ(label.improvement, 0);
+  // Flipping it loses two edges of the rim and cuts its spoke.
+  EXPECT_EQ(label.move_values[1], -1);
 }
 
 TEST(Search, IsTheSameOnEveryVectorTarget) {

@@ -80,6 +80,11 @@ void Shortlist::Drop(Value least) {
   vertices_.resize(kept);
 }
 
+void Shortlist::Remove(std::span<const Vertex> vertices) {
+  for (const Vertex v : vertices) listed_[v] = 0;
+  std::erase_if(vertices_, [&](Vertex v) { return !listed_[v]; });
+}
+
 void Shortlist::Sort() {
   if (vertices_.size() == problem_.vertices()) TightenReach();
   order_.clear();

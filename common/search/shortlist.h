@@ -23,6 +23,8 @@ class Shortlist {
   // Drops vertices that are in no set that is both worth `least` and tied with the best.
   void Narrow(Value least);
 
+  void Remove(std::span<const Vertex> vertices);
+
   // Puts the most promising vertices first.
   void Sort();
 
