@@ -15,10 +15,10 @@ namespace {
 
 // What mixing one group of parents costs, in passes over the graph.
 constexpr double kMixPasses = 40;
-constexpr int kGroup = 4;  // Parents mixed in at once. More make more and smaller pieces.
+constexpr int kGroup = 8;  // Parents mixed in at once. More make more and smaller pieces.
 // The pieces are annealed only if they keep at most this share of the edges, so that the recursion
-// costs little. Otherwise they just descend.
-constexpr double kShrink = 0.1;
+// costs little.
+constexpr double kShrink = 0.25;
 constexpr int64_t kInnerSweeps = 64;
 constexpr int kInnerParents = 16;
 constexpr int kEasyVertices = 50;  // Annealing alone solves a graph this small.
@@ -57,14 +57,16 @@ Pieces FindPieces(const Graph& graph, const Sides& base, std::span<const uint32_
   return {std::move(of), SumEdges(pieces, std::move(edges))};
 }
 
-// Improves `best` by flipping pieces. Returns false if there were too many to anneal.
-bool Mix(const Graph& graph, std::span<const uint32_t> marks, const Budget& budget, Random& random,
+// Improves `best` by flipping pieces. If there are too many to anneal it returns false, unless told
+// to `insist`: then they just descend.
+bool Mix(const Graph& graph, std::span<const uint32_t> marks, bool insist, const Budget& budget, Random& random,
          Answer& best) {
   const Pieces pieces = FindPieces(graph, best.sides, marks);
   const Reduction reduction(pieces.graph);
   const Graph& core = reduction.core();
   Answer flips = {Sides(core.vertices()), 0};
   const bool small = core.edges() <= kShrink * graph.edges();
+  if (!small && !insist) return false;
   if (core.edges() > 0 && small) {
     Budget inner = budget;
     inner.max_steps = kNoStepLimit;
@@ -83,7 +85,7 @@ bool Mix(const Graph& graph, std::span<const uint32_t> marks, const Budget& budg
     for (Vertex v = 0; v < graph.vertices(); ++v) best.sides[v] ^= flipped[pieces.of[v]];
     best.cut += gain;
   }
-  return small;
+  return true;
 }
 
 }  // namespace
@@ -103,10 +105,15 @@ void Merge(const Graph& graph, const Population& population, int parents, const 
   }
   int group = kGroup;
   for (int next = 0; next < parents && budget.HasTimeFor(kMixPasses);) {
+    group = std::min(group, parents - next);
     uint32_t chosen = 0;
-    for (int i = 0; i < group && next < parents; ++i) chosen |= uint32_t{1} << ranking[next++];
+    for (int i = 0; i < group; ++i) chosen |= uint32_t{1} << ranking[next + i];
     for (Vertex v = 0; v < graph.vertices(); ++v) marks[v] = (words[v] ^ -best.sides[v]) & chosen;
-    if (!Mix(graph, marks, budget, random, best)) group = std::max(group / 2, 1);
+    if (Mix(graph, marks, /*insist=*/group == 1, budget, random, best)) {
+      next += group;
+    } else {
+      group /= 2;
+    }
   }
 }
 

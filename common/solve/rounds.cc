@@ -23,6 +23,12 @@ constexpr int kMostReheats = 8;
 constexpr double kDeepestReheat = 0.25;
 constexpr double kLightestReheat = 0.65;
 
+// On lattices and the like, merging gains several times as much as a run's best replica leads its
+// median by, which is more than a longer run would gain. Many short rounds are then better, until
+// this many in a row gain nothing.
+constexpr double kMergesWell = 2;
+constexpr int kPatience = 3;
+
 constexpr int64_t kSweepsForEachParent = 16;  // So that merging takes a small part of the time.
 
 class Rounds {
@@ -44,8 +50,9 @@ class Rounds {
       double sweeps = std::min<double>(SweepsInTime(), budget_.steps_left());
       sweeps /= std::ceil(sweeps / kLongestRound);
       while (sweeps > longest) sweeps /= kGrowth + 1;
-      longest = std::max(longest, 2 * kGrowth * sweeps);
       Round(sweeps);
+      longest = std::max(longest, 2 * kGrowth * sweeps);
+      if (merges_well_) return SearchInShortRounds();
     }
   }
 
@@ -56,6 +63,19 @@ class Rounds {
   double SweepsInTime() const {
     const double left = budget_.Sparing(kRunPasses).seconds_left();
     return std::max(1.0, std::max(left - merge_seconds_, 0.8 * left) / sweep_seconds_);
+  }
+
+  void SearchInShortRounds() {
+    int idle = 0;
+    for (double sweeps = kFirstRound; CanRun();) {
+      const double cut_before = best_.cut;
+      Run(sweeps, {});
+      idle = best_.cut > cut_before ? 0 : idle + 1;
+      if (idle == kPatience) {
+        idle = 0;
+        sweeps = std::min(2 * sweeps, kLongestRound);
+      }
+    }
   }
 
   void Round(double sweeps) {
@@ -77,7 +97,7 @@ class Rounds {
     // The run that ends at the deadline goes by the clock, since the estimate may be off.
     if (sweeps > in_time / 2 && in_time < budget_.steps_left())
       plan.seconds = sweeps * sweep_seconds_;
-    plan.select = merge_;
+    plan.select = merge_ && !merges_well_;
 
     const double began = budget_.clock();
     const int64_t steps_before = budget_.steps;
@@ -90,6 +110,9 @@ class Rounds {
     const int parents = merge_ ? std::clamp<int64_t>(done / kSweepsForEachParent, 4, kReplicas) : 0;
     Merge(layout_.graph, population, parents, budget_, random_, best_);
     merge_seconds_ = budget_.clock() - ended;
+    const auto ranking = population.Ranking();
+    const double top = population.cuts[ranking[0]], median = population.cuts[ranking[kReplicas / 2]];
+    merges_well_ |= plan.start == nullptr && top > median && best_.cut - std::max(top, cut_before) > kMergesWell * (top - median);
     if (best_.cut > cut_before) on_better_(best_);
   }
 
@@ -100,6 +123,7 @@ class Rounds {
   Random& random_;
   const OnBetter& on_better_;
   Answer& best_;
+  bool merges_well_ = false;
   // As last measured.
   double sweep_seconds_;
   double merge_seconds_ = 0;
