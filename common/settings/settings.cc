@@ -11,8 +11,15 @@ namespace {
 
 // Where a policy's defaults differ from the declared ones.
 SettingsText DefaultsOf(const std::string& policy) {
-  if (policy == "sweep") return {};
-  return {};
+  if (policy != "sweep") return {};
+  return {{"family", "erdos_renyi,regular,barabasi_albert,torus,geometric,triangulations"},
+          {"nodes", "500..2000"},
+          {"p", "0.002..0.03"},
+          {"degree", "4..20"},
+          {"weights", "unit,signed,uniform,gaussian,heavy_tailed"},
+          {"balance", "rl"},
+          {"schedule_updates", "1000"},
+          {"evaluate_every", "100"}};
 }
 
 template <typename T>
@@ -51,6 +58,9 @@ double LargestGraph(const Settings& settings, double nodes) {
 }
 
 absl::Status CheckTogether(const Settings& settings) {
+  if (settings.policy == PolicyKind::kSweep && settings.imitates()) {
+    return Invalid("--balance must be rl under --policy=sweep, which has no labels to imitate");
+  }
   if (settings.width % kWidthStep != 0) {
     return Invalid("--width=", settings.width, " is not a multiple of ", kWidthStep);
   }

@@ -115,9 +115,9 @@ void FollowSlowly(const Layout& layout, const double (&c)[Coefficients::kCount],
       pull -= weight * x[layout.graph.neighbors(v)[i]];
       squares += weight * weight;
     }
-    const double h = std::clamp(pull / std::sqrt(squares), -4.0, 4.0), s = x[v] < 0 ? -1 : 1;
-    const double new_x = std::clamp(c[0] * h + c[1] * x[v] + c[2] * m[v] + c[3] * s, -1.0, 1.0);
-    m[v] = std::clamp(c[5] * h + c[6] * x[v] + c[7] * m[v] + c[8] * s + c[9] * new_x, -1.0, 1.0);
+    const double h = pull / std::sqrt(squares), s = x[v] < 0 ? -1 : 1;
+    const double new_x = std::clamp(m[v] + c[0] * h + c[1] * x[v] + c[2] * s, -1.0, 1.0);
+    m[v] = c[4] * h + c[5] * x[v] + c[6] * s;
     x[v] = new_x;
   }
 }
@@ -127,7 +127,7 @@ TEST(Replicas, FollowTheStatedRule) {
   const Graph graph =
       GenerateGraph({.nodes = {150}, .p = {0.5}, .weights = {{Weights::kGaussian}}}, random);
   const Layout layout(graph);
-  constexpr double kRule[] = {0.7, -0.3, 1.1, 0.05, 0, 0.2, -0.5, 0.3, -0.05, 0.4};
+  constexpr double kRule[] = {0.7, -0.3, 0.05, 0, 0.4, -0.5, 0.1};
   Coefficients coefficients;
   for (int i = 0; i < Coefficients::kCount; ++i) {
     coefficients.lanes[i].fill(std::lround(kRule[i] * Coefficients::One(i)));

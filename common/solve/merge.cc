@@ -59,8 +59,8 @@ Pieces FindPieces(const Graph& graph, const Sides& base, std::span<const uint32_
 
 // Improves `best` by flipping pieces. If there are too many to anneal it returns false, unless told
 // to `insist`: then they just descend.
-bool Mix(const Graph& graph, std::span<const uint32_t> marks, bool insist, const Budget& budget, Random& random,
-         Answer& best) {
+bool Mix(const Graph& graph, std::span<const uint32_t> marks, bool insist, const Budget& budget,
+         Random& random, Answer& best) {
   const Pieces pieces = FindPieces(graph, best.sides, marks);
   const Reduction reduction(pieces.graph);
   const Graph& core = reduction.core();

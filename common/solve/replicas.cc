@@ -89,30 +89,22 @@ struct Metropolis {
 };
 
 struct Linear {
-  using enum Coefficients::Term;
-  Vector coefficients[Coefficients::kCount];
+  using enum Coefficients::Index;
+  Vector c[kCount];
   int16_t* memories;
 
-  // The terms come out in units of 1024. `other` is added last, as it may be ready last.
-  static HWY_INLINE Vector Output(const Vector* c, Vector field, Vector x, Vector memory,
-                                  Vector other) {
-    Vector sum = hn::SaturatedAdd(c[kSide], hn::MulFixedPoint15(x, c[kPosition]));
-    sum = hn::SaturatedAdd(sum, hn::MulFixedPoint15(memory, c[kMemory]));
-    sum = hn::SaturatedAdd(sum, hn::MulFixedPoint15(field, c[kField]));
-    sum = hn::SaturatedAdd(sum, hn::MulFixedPoint15(other, c[kOther]));
-    return hn::ShiftLeft<5>(hn::Min(hn::Max(sum, hn::Set(d, -1023)), hn::Set(d, 1023)));
-  }
-
-  // Works as if the side were +1, and turns the results back, so both sides are treated alike.
+  // Only the field's terms and the memory are large enough to overflow.
   HWY_INLINE Vector operator()(size_t i, Vector x, Vector field, Vector noise) const {
     const Vector side = hn::BroadcastSignBit(x);
-    const Vector memory = hn::Xor(hn::Load(d, memories + i * kReplicas), side);
-    field = hn::Xor(hn::SaturatedAdd(field, field), side);
-    x = hn::Xor(x, side);
-    const Vector new_x = Output(coefficients, field, x, memory, noise);
-    const Vector new_memory = Output(coefficients + kTerms, field, x, memory, new_x);
-    hn::Store(hn::Xor(new_memory, side), d, memories + i * kReplicas);
-    return hn::Xor(new_x, side);
+    Vector now = hn::Add(hn::MulFixedPoint15(x, c[kPosition]), hn::Xor(side, c[kSide]));
+    now = hn::Add(now, hn::MulFixedPoint15(noise, c[kNoise]));
+    now = hn::SaturatedAdd(now, hn::Load(d, memories + i * kReplicas));
+    now = hn::SaturatedAdd(now, hn::MulFixedPoint15(field, c[kField]));
+    Vector later = hn::Add(hn::MulFixedPoint15(x, c[kLaterPosition]), hn::Xor(side, c[kLaterSide]));
+    later = hn::SaturatedAdd(later, hn::MulFixedPoint15(field, c[kLaterField]));
+    hn::Store(later, d, memories + i * kReplicas);
+    constexpr int16_t kMost = Coefficients::kSumOne - 1;
+    return hn::ShiftLeft<6>(hn::Min(hn::Max(now, hn::Set(d, -kMost)), hn::Set(d, kMost)));
   }
 };
 
@@ -127,7 +119,7 @@ uint64_t FollowSweep(const Layout& layout, Lanes* positions, const int16_t* nois
   return Sweep(layout, positions, noise, chance, [&](uint32_t kind, int lane) HWY_ATTR {
     Linear rule;
     for (int i = 0; i < Coefficients::kCount; ++i) {
-      rule.coefficients[i] = hn::Load(d, &coefficients[kind].lanes[i][lane]);
+      rule.c[i] = hn::Load(d, &coefficients[kind].lanes[i][lane]);
     }
     rule.memories = reinterpret_cast<int16_t*>(memories) + lane;
     return rule;

@@ -30,20 +30,23 @@ struct Population {
   Sides SidesOf(int replica) const;
 };
 
-// A vertex holds a position x in [-1, 1], whose sign s is its side, and a memory m in [-1, 1].
-// With h = -sum w x(u) / scale, the field of its neighbours, and noise even in [-1, 1], a visit
-// sets
+// A vertex holds a position x in [-1, 1], whose sign s is its side, and a memory m. With the field
+// of its neighbours h = -sum w x(u) / scale, and noise drawn evenly from [-1, 1], a visit sets
 //
-//   x' = clip(field h + position x + memory m + side s + noise_size noise)
-//   m' = clip(field h + position x + memory m + side s + new_position x')
+//   x' = clip(m + field h + position x + side s + noise_size noise)
+//   m' = later_field h + later_position x + later_side s
 //
-// These are the ten coefficients, each times its One(index).
+// A coefficient lies within kLimit of 0, and is stored times its One.
 struct Coefficients {
-  enum Term { kField, kPosition, kMemory, kSide, kOther, kTerms };
-  static constexpr int kCount = 2 * kTerms;
-  static constexpr float One(int index) { return index % kTerms == kField ? 4096 : 1024; }
+  enum Index { kField, kPosition, kSide, kNoise, kLaterField, kLaterPosition, kLaterSide, kCount };
+  static constexpr float kLimit = 7.99f;
+  // Whatever a coefficient multiplies, the product has this value for one.
+  static constexpr int kSumOne = 1 << 9;
+  static constexpr float One(int index) {
+    return index == kField || index == kLaterField ? kSumOne * (32768 / kFieldOne) : kSumOne;
+  }
 
-  std::array<Lanes, kCount> lanes;  // Those of x', then those of m'.
+  std::array<Lanes, kCount> lanes;
 };
 
 // A temperature, in units of its vertex's scale, is a 16-bit number with this value for one.

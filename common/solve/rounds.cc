@@ -111,8 +111,10 @@ class Rounds {
     Merge(layout_.graph, population, parents, budget_, random_, best_);
     merge_seconds_ = budget_.clock() - ended;
     const auto ranking = population.Ranking();
-    const double top = population.cuts[ranking[0]], median = population.cuts[ranking[kReplicas / 2]];
-    merges_well_ |= plan.start == nullptr && top > median && best_.cut - std::max(top, cut_before) > kMergesWell * (top - median);
+    const double top = population.cuts[ranking[0]],
+                 median = population.cuts[ranking[kReplicas / 2]];
+    merges_well_ |= plan.start == nullptr && top > median &&
+                    best_.cut - std::max(top, cut_before) > kMergesWell * (top - median);
     if (best_.cut > cut_before) on_better_(best_);
   }
 

@@ -57,7 +57,7 @@ Population RunReplicas(const Layout& layout, Rule& rule, const RunPlan& plan, Bu
   const int64_t batch = 1 + std::min<int64_t>(kWorkBetweenChecks / work, plan.sweeps / stages / 4);
   Selection selection;
   int64_t done = 0;
-  for (int64_t stage = 0; stage < stages; ++stage) {
+  for (int64_t stage = 0; stage < stages && !budget.Spent(); ++stage) {
     const double share = static_cast<double>(stage + 1) / stages;
     const int64_t last =
         plan.seconds == kNoTimeLimit ? std::llround(share * plan.sweeps) : kNoStepLimit;

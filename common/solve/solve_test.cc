@@ -121,7 +121,7 @@ TEST_P(EveryMethod, DoesNotMindTheScaleOfWeights) {
 
 TEST_P(EveryMethod, KeepsItsTimeLimit) {
   // Time passes only as the clock is read.
-  options_.clock = [now = std::make_shared<std::atomic<int>>()] { return 1e-4 * ++*now; };
+  options_.clock = [now = std::make_shared<std::atomic<int>>()] { return 5e-5 * ++*now; };
   options_.steps = kNoStepLimit;
   options_.seconds = 0.1;
   const Solution solution = Run(SpinGlass(Family::kErdosRenyi, 400));

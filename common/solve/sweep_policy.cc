@@ -40,11 +40,10 @@ void SweepNetwork(const float* inputs, const PerReplica<float>* weights, Coeffic
       units[i] = hn::Max(Dot<kInputs>(units, row, lane), hn::Zero(d));
     }
     for (int i = 0; i < Coefficients::kCount; ++i, row += kUnits) {
-      // The memory adds its terms up over sweeps, so its coefficients move at half the pace.
-      const float one = Coefficients::One(i) * (i < Coefficients::kTerms ? 1 : 0.5f);
-      const Floats exact = hn::Mul(Dot<kUnits>(units, row, lane), hn::Set(d, one));
-      const Floats clipped = hn::Min(hn::Max(exact, hn::Set(d, -32767)), hn::Set(d, 32767));
-      hn::Store(hn::DemoteTo(narrow, hn::ConvertTo(hn::RebindToSigned<decltype(d)>(), clipped)),
+      const Floats limit = hn::Set(d, Coefficients::kLimit);
+      const Floats value = hn::Min(hn::Max(Dot<kUnits>(units, row, lane), hn::Neg(limit)), limit);
+      const Floats stored = hn::Mul(value, hn::Set(d, Coefficients::One(i)));
+      hn::Store(hn::DemoteTo(narrow, hn::ConvertTo(hn::RebindToSigned<decltype(d)>(), stored)),
                 narrow, &outputs->lanes[i][lane]);
     }
   }
@@ -71,8 +70,7 @@ std::vector<float> SweepPolicy::InitialParameters(Random& random) {
   }
   // Each coefficient's value halfway through a run, and its rise from there to the end.
   constexpr float kLines[Coefficients::kCount][2] = {
-      {0.8f, 0}, {0.5f, 0.4f}, {1.4f, 0}, {0, 0}, {0.2f, -0.1f},  // x'
-      {0, 0},    {-1, 0},      {0, 0},    {0, 0}, {1, 0}};        // m' = (x' - x) / 2
+      {3, 0.5f}, {-1.2f, 0}, {0.1f, 1}, {0.1f, 0}, {0.2f, -0.1f}, {-0.6f, -0.3f}, {-0.15f, 0}};
   for (int i = 0; i < Coefficients::kCount; ++i) {
     std::ranges::copy(kLines[i], &parameters[kHiddenWeights + i * (kInputs + kHidden)]);
   }

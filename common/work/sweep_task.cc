@@ -1,0 +1,116 @@
+#include "common/work/sweep_task.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "common/base/status.h"
+#include "common/solve/reduce.h"
+#include "common/solve/sweep_policy.h"
+#include "common/wire/graph_hash.h"
+
+namespace kstep {
+namespace {
+
+// Runs start short, which is cheap, and lengthen over the schedule: on a logarithmic scale, their
+// range moves from the lowest part of --sweeps to the highest.
+constexpr double kLengthWindow = 0.5;
+constexpr double kLastPerturbation = 0.4;  // As a share of the first.
+constexpr int kUnreducedOneIn = 4;         // So that --noreduce meets nothing new.
+
+class SweepTask : public Task {
+ public:
+  SweepTask(const Settings& settings, GraphSource graphs)
+      : settings_(settings), graphs_(std::move(graphs)) {}
+
+  size_t parameters() const override { return SweepPolicy::kParameters; }
+  bool NeedsLabels(int64_t) const override { return false; }
+
+  absl::StatusOr<Acted> Act(UnitId unit, std::span<const float> weights) const override {
+    const double progress =
+        std::min(1.0, static_cast<double>(unit.update) / settings_.schedule_updates);
+    const auto size =
+        static_cast<float>(settings_.perturbation * std::lerp(1.0, kLastPerturbation, progress));
+    Random random({kTrainingStream, settings_.seed, static_cast<uint64_t>(unit.update),
+                   static_cast<uint64_t>(unit.index)});
+    Acted acted;
+    for (int run = 0; run < settings_.unit_runs; ++run) {
+      const std::vector<uint32_t> raised = Perturbations(settings_.seed, unit, run);
+      SweepPolicy::Weights perturbed(weights.size());
+      for (size_t i = 0; i < weights.size(); ++i) {
+        for (int r = 0; r < kReplicas; ++r) {
+          perturbed[i][r] = weights[i] + size * (2 * static_cast<int>((raised[i] >> r) & 1) - 1);
+        }
+      }
+      const auto cuts = RollOut(perturbed, progress, random);
+      acted.rollouts.mutable_cuts()->Add(cuts.begin(), cuts.end());
+    }
+    return acted;
+  }
+
+  absl::Status Check(const v1::Rollouts& rollouts) const override {
+    if (rollouts.cuts_size() != settings_.unit_runs * kReplicas ||
+        !std::ranges::all_of(rollouts.cuts(), [](double cut) { return std::isfinite(cut); })) {
+      return Invalid("rollouts: there must be a finite cut for each replica of each run");
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status Check(const v1::LabelledStates&) const override {
+    return Invalid("the sweep policy takes no labelled states");
+  }
+
+  std::string Probe() const override {
+    Settings small = settings_;
+    small.unit_runs = 2;
+    small.sweeps = {20};
+    const Acted acted = *SweepTask(small, graphs_).Act({}, InitialSweepWeights(0));
+    return ContentHash(acted.rollouts.SerializeAsString());
+  }
+
+ private:
+  std::array<double, kReplicas> RollOut(const SweepPolicy::Weights& weights, double progress,
+                                        Random& random) const {
+    const std::shared_ptr<const Graph> drawn = graphs_.Draw(random);
+    const Graph graph = random.Below(kUnreducedOneIn) == 0 ? *drawn : CoreOf(*drawn);
+    const Layout layout(graph);
+    SweepPolicy policy(layout, weights);
+    const auto [fewest, most] = settings_.sweeps;
+    const double along = std::lerp(progress, random.Uniform(), kLengthWindow);
+    const int64_t sweeps =
+        std::llround(fewest * std::pow(static_cast<double>(most) / fewest, along));
+    Budget budget;
+    return RunReplicas(layout, policy, {sweeps}, budget, random).cuts;
+  }
+
+  const Settings settings_;
+  const GraphSource graphs_;
+};
+
+}  // namespace
+
+std::vector<float> InitialSweepWeights(uint64_t seed) {
+  Random random({kInitialWeightsStream, seed});
+  return SweepPolicy::InitialParameters(random);
+}
+
+std::vector<uint32_t> Perturbations(uint64_t seed, UnitId unit, int run) {
+  Random random({kTrainingStream, seed, static_cast<uint64_t>(unit.update),
+                 static_cast<uint64_t>(unit.index), static_cast<uint64_t>(run)});
+  std::vector<uint32_t> raised(SweepPolicy::kParameters);
+  for (uint32_t& bits : raised) {
+    const auto half = static_cast<uint32_t>(random.Below(1 << kMirroredPairs));
+    bits = half | ~half << kMirroredPairs;
+  }
+  return raised;
+}
+
+Graph CoreOf(const Graph& graph) {
+  const Reduction reduction(graph);
+  return reduction.core().edges() > 0 ? reduction.core() : graph;
+}
+
+std::unique_ptr<Task> MakeSweepTask(const Settings& settings, GraphSource graphs) {
+  return std::make_unique<SweepTask>(settings, std::move(graphs));
+}
+
+}  // namespace kstep
