@@ -21,9 +21,10 @@
 #include "common/process/cores.h"
 #include "common/process/signals.h"
 #include "common/wire/model_file.h"
+#include "models/built_in.h"
 #include "spdlog/spdlog.h"
 
-ABSL_FLAG(kstep::Method, method, kstep::Method::kAnneal,
+ABSL_FLAG(kstep::Method, method, kstep::Method::kSweep,
           "sweep, anneal, tabu, greedy, lookahead or policy");
 ABSL_FLAG(std::string, time_limit, "1s",
           "Such as 100ms, 2m, a number of seconds, or inf. It starts once the graph is read");
@@ -63,6 +64,9 @@ absl::StatusOr<SolveOptions> OptionsFromFlags() {
       !absl::SimpleAtod(absl::GetFlag(FLAGS_target), &options.target.emplace())) {
     return Invalid("--target must be a number");
   }
+  if (!absl::GetFlag(FLAGS_model).empty() && !NeedsModel(options.method)) {
+    return Invalid("--model is only for --method=sweep and --method=policy");
+  }
   KSTEP_RETURN_IF_ERROR(CheckOptions(options));
   return options;
 }
@@ -83,6 +87,11 @@ absl::Status CheckOutput(const std::vector<std::string>& inputs) {
   if (is_directory(output, error)) return Invalid("--output: ", output.string(), " is a folder");
   const auto place = exists(output, error) ? output : absolute(output, error).parent_path();
   return access(place.c_str(), W_OK) == 0 ? absl::OkStatus() : At("--output", FileError(place));
+}
+
+absl::StatusOr<Model> ChooseModel(Method method, const Graph& graph) {
+  if (const std::string path = absl::GetFlag(FLAGS_model); !path.empty()) return ReadModel(path);
+  return BuiltInModel(method == Method::kSweep ? "sweep" : LookaheadModelFor(graph));
 }
 
 // Logs the best cut every few seconds, and stops early on Ctrl-C.
@@ -130,12 +139,12 @@ void PrintSummary(const Solution& solution, Method method, std::ostream& out) {
 absl::Status Run(const std::vector<std::string>& arguments) {
   KSTEP_ASSIGN_OR_RETURN(SolveOptions options, OptionsFromFlags());
   KSTEP_RETURN_IF_ERROR(CheckOutput(arguments));
+  KSTEP_ASSIGN_OR_RETURN(const GraphFile file, ReadGraphArgument(arguments));
   Model model;
-  if (const std::string path = absl::GetFlag(FLAGS_model); !path.empty()) {
-    KSTEP_ASSIGN_OR_RETURN(model, ReadModel(path));
+  if (NeedsModel(options.method)) {
+    KSTEP_ASSIGN_OR_RETURN(model, ChooseModel(options.method, file.graph));
     options.model = &model;
   }
-  KSTEP_ASSIGN_OR_RETURN(const GraphFile file, ReadGraphArgument(arguments));
   if (const std::string start = absl::GetFlag(FLAGS_start); !start.empty()) {
     KSTEP_ASSIGN_OR_RETURN(options.start, ReadPartition(start, file.names));
   }

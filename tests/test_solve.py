@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-METHODS = ["anneal", "tabu", "greedy", "lookahead"]
+METHODS = ["sweep", "anneal", "tabu", "greedy", "lookahead", "policy"]
 
 
 @pytest.fixture(scope="module")
@@ -94,12 +94,13 @@ def test_shows_progress_and_returns_the_best_on_ctrl_c(bin_dir, graph, edges):
         "--threads=-2",
         "--target=many",
         "--method=magic",
+        "--model={root}/models/lookahead.kstep",
         "--output=/no/such/folder/sides.csv",
         "--output={graph}",
     ],
 )
-def test_a_bad_flag_is_named(kstep, graph, flag):
-    result = kstep("solve", graph, flag.format(graph=graph), check=False)
+def test_a_bad_flag_is_named(kstep, root, graph, flag):
+    result = kstep("solve", graph, flag.format(graph=graph, root=root), check=False)
     assert result.returncode != 0
     assert flag[2:].split("=")[0] in result.stderr
     assert not result.stdout

@@ -1,5 +1,7 @@
 #include "common/solve/replicas.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <cmath>
 #include <cstring>
@@ -196,6 +198,18 @@ Table Tabulate(double (*quantile)(double)) {
   return table;
 }
 
+// Neighbours are read at random, so on a large graph small pages cost a table walk for each edge.
+std::vector<Lanes> ZerosOnHugePages(size_t count) {
+  constexpr uintptr_t kHugePage = 2 << 20;
+  std::vector<Lanes> lanes;
+  lanes.reserve(count);
+  auto* const bytes = reinterpret_cast<char*>(lanes.data());
+  const size_t skip = -reinterpret_cast<uintptr_t>(bytes) % kHugePage, size = count * sizeof(Lanes);
+  if (size >= skip + kHugePage) madvise(bytes + skip, size - skip, MADV_HUGEPAGE);
+  lanes.resize(count);
+  return lanes;
+}
+
 int16_t Rounded(int16_t x) { return x < 0 ? INT16_MIN : INT16_MAX; }
 
 }  // namespace
@@ -214,7 +228,9 @@ Sides Population::SidesOf(int replica) const {
 }
 
 Replicas::Replicas(const Layout& layout, Random& random)
-    : layout_(layout), positions_(layout.vertices.size()), chance_(random.Bits()) {
+    : layout_(layout),
+      positions_(ZerosOnHugePages(layout.vertices.size())),
+      chance_(random.Bits()) {
   for (Lanes& lanes : positions_) {
     for (int lane = 0; lane < kReplicas; lane += 4) {
       const uint64_t bits = random.Bits();
@@ -239,7 +255,7 @@ void Replicas::Anneal(std::span<const int16_t> temperatures) {
 
 void Replicas::Follow(std::span<const Coefficients> coefficients) {
   static const Table noise = Tabulate([](double p) { return 32768 * (2 * p - 1); });
-  memories_.resize(positions_.size());
+  if (memories_.empty()) memories_ = ZerosOnHugePages(positions_.size());
   chance_ = HWY_DYNAMIC_DISPATCH(FollowSweep)(layout_, positions_.data(), noise.data(), chance_,
                                               coefficients.data(), memories_.data());
 }

@@ -42,7 +42,7 @@ struct Learned {
 
 absl::StatusOr<Learned> Load(const SolveOptions& options) {
   Learned learned;
-  if (!ModelFor(options.method)) return learned;
+  if (!NeedsModel(options.method)) return learned;
   if (options.model == nullptr) return Invalid("this method needs a --model");
   if (options.method == Method::kSweep) {
     KSTEP_ASSIGN_OR_RETURN(const auto parameters, At("--model", SweepParameters(*options.model)));
@@ -214,12 +214,6 @@ class Solver {
 };
 
 }  // namespace
-
-std::optional<PolicyKind> ModelFor(Method method) {
-  if (method == Method::kSweep) return PolicyKind::kSweep;
-  if (method == Method::kPolicy) return PolicyKind::kLookahead;
-  return std::nullopt;
-}
 
 double SteadySeconds() {
   return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();

@@ -20,8 +20,9 @@ inline auto Names(Method) {
   return std::array{"sweep", "anneal", "tabu", "greedy", "lookahead", "policy"};
 }
 
-// The kind of model that a method needs, if any.
-std::optional<PolicyKind> ModelFor(Method method);
+inline bool NeedsModel(Method method) {
+  return method == Method::kSweep || method == Method::kPolicy;
+}
 
 inline constexpr int kMaxSolveThreads = 1024;
 
@@ -44,7 +45,7 @@ struct SolveOptions {
   bool reduce = true;  // Remove the vertices that can be settled exactly.
   bool merge = true;   // Combine replicas.
 
-  const Model* model = nullptr;  // For kSweep and kPolicy, of the kind that ModelFor names.
+  const Model* model = nullptr;  // For kSweep and kPolicy.
   int k = 3;                     // For kLookahead and kPolicy.
 
   // Told of each better cut, on any thread but on one at a time.

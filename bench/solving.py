@@ -1,0 +1,139 @@
+"""Runs solvers over a folder of graphs, and reports their gaps to the best known cuts.
+
+An arm is METHOD@SECONDS, with any flags of `kstep solve` after commas: sweep@1, or
+anneal@2,nomerge,noreduce, or sweep@0.6,threads=2. The methods dwave_anneal and dwave_tabu are
+dwave-samplers'. Every cut is recomputed here from its sides.
+"""
+
+import argparse
+import itertools
+import json
+import multiprocessing
+import os
+import subprocess
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from solving_report import Result, add_report_arguments, read_results, report
+
+KSTEP = Path(os.environ.get("KSTEP_BIN", Path(__file__).parent.parent / "build" / "bin")) / "kstep"
+# dwave-samplers' tabu search holds the graph as several dense matrices.
+MOST_TABU_VERTICES = 3000
+
+
+class Graph:
+    """A file in Gset's format."""
+
+    def __init__(self, path: Path) -> None:
+        numbers = np.fromfile(path, sep=" ")
+        self.vertices = int(numbers[0])
+        edges = numbers[2:].reshape(int(numbers[1]), 3)
+        self.u, self.v = edges[:, :2].astype(int).T - 1
+        self.weights = edges[:, 2]
+
+    def cut(self, sides: NDArray[Any]) -> float:
+        return float(self.weights[sides[self.u] != sides[self.v]].sum())
+
+
+Answer = tuple[NDArray[Any], float]  # Sides, and the seconds that they took.
+
+
+def run_kstep(path: Path, method: str, seconds: float, flags: list[str], seed: int) -> Answer:
+    command = [str(KSTEP), "solve", str(path), "--format=gset", "--json", "--threads=1"]
+    command += [f"--method={method}", f"--time_limit={seconds}", f"--seed={seed}"]
+    command += ["--log_level=error", *(f"--{flag}" for flag in flags)]
+    answer = json.loads(subprocess.check_output(command))
+    return np.array(list(answer["sides"].values())), answer["seconds"]
+
+
+def run_dwave(graph: Graph, method: str, seconds: float, seed: int) -> Answer:
+    """Only the sampling counts: not building the model, nor finding how many sweeps fit."""
+    import dimod
+    from dwave import samplers
+
+    model = dimod.BinaryQuadraticModel.from_numpy_vectors(
+        np.zeros(graph.vertices), (graph.u, graph.v, graph.weights), 0, dimod.SPIN
+    )
+    if method == "dwave_tabu":
+        samples = samplers.TabuSampler().sample(model, timeout=round(1000 * seconds), seed=seed)
+    else:
+        # Our range of temperatures, which suits spin glasses better than its own default.
+        scale = np.sqrt(2 * (graph.weights**2).sum() / graph.vertices)
+        betas = (1 / (0.75 * scale), 1 / (0.1 * scale))
+        sweeps = 10
+        for next_seconds in (seconds / 10, seconds, 0):
+            samples = samplers.SimulatedAnnealingSampler().sample(
+                model, num_sweeps=sweeps, beta_range=betas, seed=seed
+            )
+            took = samples.info["timing"]["sampling_ns"] / 1e9
+            sweeps = max(10, round(sweeps * next_seconds / took))
+        seconds = took
+    return np.array([samples.first.sample[v] for v in range(graph.vertices)]), seconds
+
+
+def run(job: tuple[Path, int, str]) -> Result | None:
+    path, seed, arm = job
+    head, *flags = arm.split(",")
+    method, seconds = head.split("@")
+    graph = Graph(path)
+    if method == "dwave_tabu" and graph.vertices > MOST_TABU_VERTICES:
+        return None
+    if method in ("dwave_anneal", "dwave_tabu"):
+        sides, took = run_dwave(graph, method, float(seconds), seed)
+    else:
+        sides, took = run_kstep(path, method, float(seconds), flags, seed)
+    return Result(name_of(path), arm, seed, graph.cut(sides), took)
+
+
+def name_of(path: Path) -> str:
+    return path.name.removesuffix(".txt")
+
+
+def pin(cores: "multiprocessing.Queue[int]") -> None:
+    os.sched_setaffinity(0, {cores.get()})
+
+
+def make_pool(jobs: int) -> ProcessPoolExecutor:
+    """With several jobs, each keeps to a core of its own."""
+    if jobs == 1:
+        return ProcessPoolExecutor(1)
+    cores: multiprocessing.Queue[int] = multiprocessing.Queue()
+    for core in os.sched_getaffinity(0):
+        cores.put(core)
+    return ProcessPoolExecutor(jobs, initializer=pin, initargs=(cores,))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("graphs", type=Path, help="a folder of graphs in Gset's format")
+    parser.add_argument("arms", nargs="+")
+    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--jobs", type=int, default=1, help="solves at a time")
+    parser.add_argument("--results", type=Path, help="keeps each result, and skips those it has")
+    add_report_arguments(parser)
+    options = parser.parse_args()
+    if not 1 <= options.jobs <= len(os.sched_getaffinity(0)):
+        parser.error("--jobs must be from 1 to the number of cores")
+
+    paths = sorted(options.graphs.iterdir())
+    results = read_results(options.results) if options.results and options.results.exists() else []
+    done = {(result.graph, result.seed, result.arm) for result in results}
+    # The arms take turns, so that a slow spell of the machine falls on all of them.
+    jobs = [
+        (path, seed, arm)
+        for seed, path, arm in itertools.product(range(1, options.seeds + 1), paths, options.arms)
+        if (name_of(path), seed, arm) not in done
+    ]
+    with make_pool(options.jobs) as pool, open(options.results or os.devnull, "a") as file:
+        for result in filter(None, pool.map(run, jobs)):
+            results.append(result)
+            print(json.dumps(result._asdict()), file=file, flush=True)
+    names = set(map(name_of, paths))
+    report([result for result in results if result.graph in names], options)
+
+
+if __name__ == "__main__":
+    main()
