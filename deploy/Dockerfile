@@ -9,8 +9,8 @@ RUN ldconfig -p | awk '/=>/ {print $1}' > /tmp/base_libraries \
  && sed -n 's/^build //p' /tmp/packages.txt | xargs apt-get install -y --no-install-recommends
 COPY . /source
 RUN cmake -S /source -B /build -G Ninja -DKSTEP_TESTS=OFF -DKSTEP_BENCHMARKS=OFF \
- && cmake --build /build --target programs --parallel "$(/source/scripts/count_jobs.sh)" \
- && cmake --install /build --prefix /install --strip \
+ && cmake --build /build --target programs --parallel "$(/source/scripts/count_jobs.sh)"
+RUN cmake --install /build --prefix /install --strip \
  && /source/deploy/bundle.sh /install /tmp/base_libraries
 
 FROM ${BASE_IMAGE}

@@ -55,14 +55,15 @@ absl::Status Run(const std::vector<std::string>& arguments) {
   KSTEP_ASSIGN_OR_RETURN(const std::unique_ptr<Server> server, Server::Start(options, services));
   spdlog::log(IsChild() ? spdlog::level::debug : spdlog::level::info, "listening on {}",
               server->address().ToString());
+  absl::Status end;
   if (screening) {
-    KSTEP_RETURN_IF_ERROR(screening->WorkForLearner(server->address(), signal.token()));
+    end = screening->WorkForLearner(server->address(), signal.token());
   } else {
     WaitForStop(signal.token());
   }
   queries.Drain();
   server->Shutdown(kShutdownGrace);
-  return absl::OkStatus();
+  return end;
 }
 
 }  // namespace

@@ -9,6 +9,7 @@ namespace {
 
 constexpr size_t kRecentTimes = 33;
 constexpr int kMaxDoublings = 12;
+constexpr int kBusyOraclesFactor = 8;
 // Labels for a finished unit that have not come by now were lost on the way.
 constexpr Duration kForgetLabels = std::chrono::minutes(1);
 
@@ -43,7 +44,7 @@ std::vector<Grant> Leases::Assign(Time now) {
   for (auto unit = waiting_.begin(); unit != waiting_.end() && FreeActor(std::nullopt);) {
     Work& work = units_.at(*unit);
     const std::optional<WorkerId> actor = FreeActor(StillActing(work));
-    if (!actor || now < work.not_before || (work.needs_labels && oracles_.empty())) {
+    if (!actor || MustWait(work, now)) {
       ++unit;
       continue;
     }
@@ -125,6 +126,18 @@ std::optional<WorkerId> Leases::StillActing(const Work& work) const {
   const auto lease = work.newest ? leases_.find(*work.newest) : leases_.end();
   if (lease == leases_.end() || !lease->second.acting) return std::nullopt;
   return lease->second.actor;
+}
+
+bool Leases::MustWait(const Work& work, Time now) const {
+  if (now < work.not_before) return true;
+  if (!work.needs_labels) return false;
+  if (oracles_.empty()) return true;
+  // When every oracle is behind, a copy only adds to their load. It is made at last all the same,
+  // in case the labels were lost.
+  const auto lease = work.newest ? leases_.find(*work.newest) : leases_.end();
+  return lease != leases_.end() && !lease->second.acting &&
+         oracles_.at(LeastBusyOracle()).late > 0 &&
+         now - lease->second.given < kBusyOraclesFactor * Patience(lease->second);
 }
 
 Duration Leases::Patience(const Lease& lease) const {

@@ -97,6 +97,7 @@ class Leases {
   std::optional<WorkerId> FreeActor(std::optional<WorkerId> except) const;
   WorkerId LeastBusyOracle() const;
   std::optional<WorkerId> StillActing(const Work& work) const;
+  bool MustWait(const Work& work, Time now) const;
   Duration Patience(const Lease& lease) const;
   void Count(const Lease& lease, int sign);
   UnitId Settle(LeaseMap::iterator lease, Time now);

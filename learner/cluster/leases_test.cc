@@ -115,6 +115,15 @@ TEST_F(LeasesTest, ASilentOracleIsAvoided) {
   for (const Grant& grant : grants) EXPECT_EQ(grant.oracle, kOtherOracle);
 }
 
+TEST_F(LeasesTest, AnOracleThatIsMerelySlowIsNotGivenCopies) {
+  leases_.AddActor(kActor, 1);
+  leases_.AddOracle(kOracle, 1);
+  leases_.AddUnit({0, 0}, true);
+  leases_.RolloutsCame(One().lease, kActor, now_);
+  EXPECT_THAT(After(seconds(60)), IsEmpty());
+  One(seconds(60));
+}
+
 TEST_F(LeasesTest, OnlyFailuresOfTheComputationEndTheRun) {
   leases_.AddUnit({4, 2}, false);
   for (int i = 0; i < 10; ++i) {
