@@ -2,6 +2,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_split.h"
 #include "common/base/status.h"
 #include "common/formats/text.h"
 #include "google/protobuf/util/json_util.h"
@@ -15,12 +16,15 @@ absl::StatusOr<OwnedQuery> ParseQuery(absl::string_view line) {
   const auto status =
       google::protobuf::util::JsonStringToMessage({line.data(), line.size()}, &proto);
   if (status.ok()) return FromProto(proto);
-  // Further lines of the message repeat the text.
-  const std::string message(status.message());
-  if (absl::StartsWith(message, "(sides[")) return Invalid("sides: must be true or false");
+  if (!absl::StartsWith(absl::StripAsciiWhitespace(line), "{")) {
+    return Invalid("expected one whole query a line, as a JSON object, not ", Quoted(line));
+  }
+  // A second line of the message, if any, shows the text around the mistake.
+  const std::vector<std::string> message = absl::StrSplit(std::string(status.message()), '\n');
+  if (absl::StartsWith(message[0], "(sides[")) return Invalid("sides: must be true or false");
   constexpr size_t kLongest = 200;
-  return Invalid("is no query in JSON: ",
-                 message.substr(0, std::min(message.find('\n'), kLongest)));
+  return Invalid("is no query in JSON: ", message[0].substr(0, kLongest),
+                 message.size() > 1 ? " Near " + Quoted(message[1]) : "");
 }
 
 }  // namespace

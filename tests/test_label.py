@@ -35,6 +35,7 @@ def test_a_query_file_as_editors_save_it(kstep, tmp_path):
 @pytest.mark.parametrize(
     "line, message",
     [
+        (json.dumps([SQUARE]), "expected one whole query a line"),
         (json.dumps(SQUARE)[:-9], "is no query in JSON"),
         (json.dumps({**SQUARE, "depth": 1}), "is no query in JSON: depth"),
         (json.dumps({**SQUARE, "sides": [0, 0, 1, 1]}), "sides: must be true or false"),

@@ -10,7 +10,9 @@ namespace {
 
 // The dense kernel's work that costs as much as making a shortlist, and as branch and bound.
 double ShortlistWork(const Problem& problem) {
-  return 2500 + 70.0 * problem.vertices() + problem.offsets.back() - problem.offsets.front();
+  // The edges count against the dense kernel, which writes them all into its table.
+  const double entries = problem.offsets.back() - problem.offsets.front();
+  return std::max(0.0, 2500 + 70.0 * problem.vertices() - 2 * entries);
 }
 
 double BranchingWork(const Problem& problem, Vertex vertices, Goal goal) {

@@ -160,6 +160,25 @@ def test_timeouts_and_absent_oracles():
         kstep.Oracle(f"127.0.0.1:{unused.getsockname()[1]}").label([[0.0]], [0])
 
 
+def test_calls_a_service_over_tls_with_its_token(tmp_path, monkeypatch):
+    certificate, key = tmp_path / "cert.pem", tmp_path / "key.pem"
+    make = (
+        "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=x -addext subjectAltName=IP:127.0.0.1"
+    )
+    subprocess.run(
+        [*make.split(), "-out", certificate, "-keyout", key], check=True, capture_output=True
+    )
+    monkeypatch.setenv("KSTEP_TOKEN", "0123456789abcdef")
+    program = Path(os.environ["KSTEP_BIN"], "oracle_service")
+    command = [program, "--listen=127.0.0.1:0", f"--tls_cert={certificate}", f"--tls_key={key}"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as service:
+        try:
+            oracle = kstep.Oracle(service.stderr.readline().split()[-1], tls_ca=certificate)
+            assert oracle.label(nx.path_graph(2), [0, 0]).improvement == 1
+        finally:
+            service.terminate()
+
+
 def test_a_private_oracle_serves_copies_and_threads_but_no_strangers(oracle):
     with pickle.loads(pickle.dumps(oracle)) as copy:
         assert copy.label(nx.path_graph(3), [0, 0, 0]).improvement == 2

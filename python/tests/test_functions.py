@@ -89,3 +89,13 @@ def test_the_example_learns_well_past_greedy():
     output = subprocess.check_output([sys.executable, example, "--updates=200"], text=True)
     network, greedy = re.search(r"local: (\S+)% \(greedy: (\S+)%\)", output).groups()
     assert float(network) > float(greedy) + 8
+
+
+def test_the_manual_runs():
+    page = Path(__file__).parents[2] / "docs" / "python.md"
+    names = {}
+    exec("".join(re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL)), names)
+    names["oracle"].close()
+    assert names["labels"].optimal.shape == (1000, 77)
+    assert names["data"].labels.optimal.shape == (10_000, 50)
+    assert names["better"].cut >= names["solution"].cut
