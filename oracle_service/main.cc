@@ -25,7 +25,8 @@ constexpr std::chrono::milliseconds kShutdownGrace(500);
 
 absl::StatusOr<ServerOptions> ServerOptionsFromFlags() {
   ServerOptions options = {.listen = {"127.0.0.1", LearnerIsGiven() ? 0 : kDefaultPort},
-                           .open = absl::GetFlag(FLAGS_open_queries) && !LearnerIsGiven()};
+                           .open = absl::GetFlag(FLAGS_open_queries) && !LearnerIsGiven(),
+                           .keeps_connections = !LearnerIsGiven()};
   if (const std::string listen = absl::GetFlag(FLAGS_listen); !listen.empty()) {
     KSTEP_ASSIGN_OR_RETURN(options.listen, At("--listen", ParseAddress(listen)));
   }

@@ -73,7 +73,7 @@ void Configure(grpc::ServerBuilder& builder, const ServerOptions& options) {
   if (options.lasting_streams) {
     builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, kPingAfterMs);
     builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, kPingTimeoutMs);
-  } else {
+  } else if (!options.keeps_connections) {
     // Calls in progress are left to finish, however long they take.
     builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_AGE_MS, kConnectionAgeMs);
   }

@@ -44,6 +44,9 @@ struct ServerOptions {
   bool lasting_streams = false;
   // Gives the server a completion queue, for services that are asynchronous.
   bool asynchronous = false;
+  // Never asks clients to reconnect. A stream that is aborted after such a request loses its
+  // status, because the connection closes first.
+  bool keeps_connections = false;
 };
 
 // Also serves grpc.health.v1.Health, to anyone.
