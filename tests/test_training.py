@@ -81,7 +81,7 @@ def test_a_finished_run_stays_as_it_is_and_more_updates_continue_it(learner, tra
     "flags",
     [
         "--balance=il",
-        "--balance=rl --unit_starts=48",
+        "--balance=rl",
         "--balance=schedule --schedule_updates=150 --lag=0",
         "--balance=project --label=one",
         "--optimizer=sgd --learning_rate=0.2",

@@ -14,7 +14,7 @@ namespace kstep {
 class Random {
  public:
   // Keys that differ in any part give independent streams: Random({seed, update, unit}).
-  explicit Random(std::initializer_list<uint64_t> key) {
+  Random(std::initializer_list<uint64_t> key) {
     for (const uint64_t part : key) counter_ = Mix(counter_ + kStep + Mix(part + kStep));
   }
 

@@ -8,7 +8,7 @@
 
 namespace kstep {
 
-inline constexpr int kInputs = 16;
+inline constexpr int kInputs = 22;
 
 // All is in units of the graph's typical weight, and bounded, so that one network can serve any
 // scale and any degree.

@@ -2,6 +2,7 @@
 
 #include "common/graph/cut.h"
 #include "common/graph/generate.h"
+#include "common/policy/features.h"
 #include "common/policy/lookahead.h"
 #include "gmock/gmock.h"
 #include "hwy/targets.h"
@@ -41,6 +42,33 @@ TEST(States, AFlipInTheBatchEqualsAFlipOnTheGraph) {
     EXPECT_EQ(after.neighbors, expected.neighbors);
     EXPECT_EQ(after.couplings, expected.couplings);
     EXPECT_EQ(after.steps_left, expected.steps_left);
+  }
+}
+
+TEST(Features, CountTheCornersOfTrianglesAndSquares) {
+  Random random({5});
+  for (int trial = 0; trial < 30; ++trial) {
+    const Graph graph = GenerateGraph({.nodes = {4, 64}, .p = {0.05, 0.3}}, random);
+    const Sides sides = RandomSides(graph.vertices(), random);
+    const Vertex n = graph.vertices();
+    std::vector<std::vector<double>> j(n, std::vector<double>(n));
+    graph.ForEachEdge(
+        [&](Vertex u, Vertex v, double w) { j[u][v] = j[v][u] = Coupling(w, sides[u], sides[v]); });
+    States states;
+    states.Add(graph, sides, {}, 1);
+    Features features;
+    ComputeFeatures(states, 0, 1, &features);
+    for (Vertex v = 0; v < n; ++v) {
+      float triangles = 0, squares = 0;
+      for (Vertex far = 0; far < n; ++far) {
+        int paths = 0;
+        for (Vertex u = 0; u < n; ++u) paths += far != v && j[v][u] < 0 && j[u][far] < 0;
+        triangles += paths > 0 && j[v][far] > 0;
+        squares += paths > 1;
+      }
+      EXPECT_FLOAT_EQ(features.inputs[v * kInputs + 1], 2 * triangles / (triangles + 1));
+      EXPECT_FLOAT_EQ(features.inputs[v * kInputs + 4], 2 * squares / (squares + 1));
+    }
   }
 }
 

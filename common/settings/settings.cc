@@ -2,6 +2,7 @@
 
 #include <type_traits>
 
+#include "absl/strings/numbers.h"
 #include "common/base/status.h"
 #include "common/policy/layout.h"
 #include "common/search/search.h"
@@ -99,6 +100,11 @@ SettingsText ToText(const Settings& settings) {
 absl::StatusOr<Settings> FromText(SettingsText text) {
   if (text.contains("policy")) text.merge(DefaultsOf(text["policy"]));
   Settings settings;
+  // A trajectory of more flips reaches further through the graph, and has more shapes.
+  if (int k; text.contains("k") && absl::SimpleAtoi(text["k"], &k) && k > 3) {
+    settings.width = 32;
+    settings.layers = 8;
+  }
 #define KSTEP_SETTING(group, type, name, value, lowest, highest, help) \
   KSTEP_RETURN_IF_ERROR(Parse(text, #name, lowest, highest, &settings.name));
 #include "common/settings/settings.inc"

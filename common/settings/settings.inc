@@ -28,17 +28,17 @@ KSTEP_SETTING("graphs", double, graph_share, 1, 0, 1,
 KSTEP_SETTING("graphs", double, holdout, 0.2, 0, 0.9,
               "With --graphs, the share of them kept for validation alone")
 
-KSTEP_SETTING("network", int, width, 16, 16, 1024, "Channels for each vertex, a multiple of 16")
-KSTEP_SETTING("network", int, layers, 6, 1, 64, "Residual layers")
+KSTEP_SETTING("network", int, width, 16, 16, 1024, "Channels for each vertex, a multiple of 16; 32 by default if --k is above 3")
+KSTEP_SETTING("network", int, layers, 5, 1, 64, "Residual layers; 8 by default if --k is above 3")
 
 KSTEP_SETTING("work", int, units, 2, 1, 4096,
               "Work units in each update. Raise it to use more actors")
 KSTEP_SETTING("work", int, lag, 1, 0, 64,
               "How many updates old the actors' weights are; 0 is synchronous and on-policy")
 KSTEP_SETTING("work", int, unit_labels, 24, 1, 16384, "Labelled states that a unit brings")
-KSTEP_SETTING("work", int, screen, 24, 1, 1024,
-              "The oracle labels this many times as many states, and keeps the hardest")
 KSTEP_SETTING("work", int, unit_starts, 16, 1, 16384, "States that a unit starts episodes from")
+KSTEP_SETTING("work", int, screen, 24, 1, 1024,
+              "Draw this many times as many of both, and keep the hardest")
 KSTEP_SETTING("work", int, group, 8, 2, 256,
               "Episodes from each start; their mean return is the baseline")
 KSTEP_SETTING("work", int, label_k, 0, 0, kMaxFlips,
@@ -65,7 +65,7 @@ KSTEP_SETTING("update", double, clip, 0.2, 0.001, 100,
               "How far from 1 a probability ratio may go before its episode stops counting")
 KSTEP_SETTING("update", OptimizerKind, optimizer, OptimizerKind::kAdam, 0, 0, "adam or sgd")
 KSTEP_SETTING("update", double, learning_rate, 0.01, 0, 1e6, "The learning rate at its peak")
-KSTEP_SETTING("update", int64_t, schedule_updates, 20000, 1, 1e12,
+KSTEP_SETTING("update", int64_t, schedule_updates, 10000, 1, 1e12,
               "The updates over which the learning rate falls; a new run takes --updates if more")
 KSTEP_SETTING("update", double, average, 0.1, 0, 1,
               "The model is a running mean of the weights, over about this share of the updates")

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "common/policy/lookahead.h"
-
 namespace kstep {
 namespace {
 
@@ -32,17 +30,17 @@ Episodes Play(Shape shape, std::span<const float> weights, States starts, int gr
     played.episodes[i].moves.reserve(steps);
   }
 
-  States level = std::move(starts);
+  ScoredStates scored{std::move(starts)};
+  States& level = scored.states;
   for (uint32_t step = 0; step < steps; ++step) {
-    std::vector<float> probabilities = ScoreRows(shape, weights, level);
-    Softmax(level, probabilities);
+    scored.Score(shape, weights);
     // Episodes that make the same move share the next state, and so its forward pass.
     States next;
     std::vector<uint32_t> leads_to(level.rows(), kUnseen);
     for (size_t i = 0; i < at.size(); ++i) {
       Episode& episode = played.episodes[i];
-      const uint32_t state = at[i], row = Sample(level.Of(state, probabilities), random);
-      episode.moves.push_back({static_cast<uint32_t>(played.states.size() + state), row});
+      const uint32_t state = at[i], row = Sample(level.Of(state, scored.probabilities), random);
+      episode.moves.push_back({static_cast<uint32_t>(played.met.states.size() + state), row});
       improvements[i] += level.Of(state, level.gains)[row] / level.scales[state].typical;
       if (exactly || step == 0 || improvements[i] > episode.result) {
         episode.result = improvements[i];
@@ -54,9 +52,7 @@ Episodes Play(Shape shape, std::span<const float> weights, States starts, int gr
       }
       at[i] = child;
     }
-    for (size_t state = 0; state < level.size(); ++state) played.states.Add(level, state);
-    played.probabilities.insert(played.probabilities.end(), probabilities.begin(),
-                                probabilities.end());
+    for (size_t state = 0; state < level.size(); ++state) played.met.Add(scored, state);
     level = std::move(next);
   }
   return played;

@@ -7,13 +7,13 @@
 
 #include "common/graph/random.h"
 #include "common/policy/layout.h"
-#include "common/policy/states.h"
+#include "common/work/scored_states.h"
 
 namespace kstep {
 
 struct Episode {
   struct Move {
-    uint32_t state;  // In Episodes::states.
+    uint32_t state;  // In Episodes::met.
     uint32_t row;    // Counted from that state's first row.
   };
   std::vector<Move> moves;
@@ -22,9 +22,8 @@ struct Episode {
 };
 
 struct Episodes {
-  States states;  // The starts, then each other state that was met, once for each way to it.
-  std::vector<float> probabilities;  // For each row of `states`.
-  std::vector<Episode> episodes;     // `group` for each start, in the order of the starts.
+  ScoredStates met;               // The starts, then each other state, once for each way to it.
+  std::vector<Episode> episodes;  // `group` for each start, in the order of the starts.
 };
 
 // An episode makes as many distinct flips as its start has steps left, which is the same for all.

@@ -2,10 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "common/base/status.h"
-#include "common/policy/lookahead.h"
 #include "common/wire/graph_hash.h"
 #include "common/wire/states.h"
 #include "common/work/episodes.h"
@@ -14,15 +12,28 @@ namespace kstep {
 namespace {
 
 // A unit stops drawing states at this many rows and edges, so that large graphs fit in a message.
-constexpr size_t kUnitSize = 2'000'000;
+constexpr size_t kUnitSize = 1'000'000;
 // One candidate in this many comes from the middle of an episode.
 constexpr int kMidEpisodeShare = 8;
-// One fresh candidate in this many has fewer steps left, so that every smaller k is learned too.
-constexpr int kShallowShare = 8;
+// At least one candidate in this many is drawn for labelling alone, and one of those in this many
+// has any number of steps left, so that every smaller k is learned too.
+constexpr int kShallowShare = 4;
 // Returns closer than this, in typical weights, differ only by rounding.
 constexpr double kEqualReturns = 1e-9;
 
 size_t SizeOf(const States& states) { return states.rows() + states.neighbors.size(); }
+
+// The states where the policy's favourite move is least probable. Elsewhere a group's episodes
+// mostly agree, which teaches RL nothing. No label is needed to find them.
+States LeastSure(const ScoredStates& pool, size_t count) {
+  std::vector<float> sureness;
+  for (size_t state = 0; state < pool.states.size(); ++state) {
+    sureness.push_back(std::ranges::max(pool.states.Of(state, pool.probabilities)));
+  }
+  States chosen;
+  for (const uint32_t state : Lowest(sureness, count)) chosen.Add(pool.states, state);
+  return chosen;
+}
 
 class LookaheadTask : public Task {
  public:
@@ -44,16 +55,19 @@ class LookaheadTask : public Task {
   absl::StatusOr<Acted> Act(UnitId unit, std::span<const float> weights) const override {
     Random random({kTrainingStream, settings_.seed, static_cast<uint64_t>(unit.update),
                    static_cast<uint64_t>(unit.index)});
-    States starts;
-    const size_t most = kUnitSize / (settings_.group * settings_.k);
-    while (starts.size() < settings_.unit_starts && SizeOf(starts) < most) {
-      Draw(graphs_, settings_.k, random, &starts);
+    ScoredStates pool;
+    const size_t most =
+        std::min(kUnitSize, kUnitSize * settings_.screen / settings_.group / settings_.k);
+    while (pool.states.size() < size_t{1} * settings_.unit_starts * settings_.screen &&
+           SizeOf(pool.states) < most) {
+      Draw(graphs_, settings_.k, random, &pool.states);
     }
-    const Episodes played =
-        Play(shape_, weights, std::move(starts), settings_.group, settings_.exactly, random);
+    pool.Score(shape_, weights);
+    const Episodes played = Play(shape_, weights, LeastSure(pool, Kept(pool.states.size())),
+                                 settings_.group, settings_.exactly, random);
     Acted acted;
     if (settings_.reinforces()) Report(played, acted.rollouts.mutable_moves());
-    if (settings_.imitates()) Propose(played, weights, random, &acted.candidates.emplace());
+    if (settings_.imitates()) Propose(pool, played, weights, random, &acted.candidates.emplace());
     return acted;
   }
 
@@ -104,6 +118,10 @@ class LookaheadTask : public Task {
   }
 
  private:
+  size_t Kept(size_t screened) const {
+    return (screened + settings_.screen - 1) / settings_.screen;
+  }
+
   void Draw(const GraphSource& source, int steps, Random& random, States* states) const {
     const std::shared_ptr<const Graph> graph = source.Draw(random);
     states->Add(*graph, DrawSides(*graph, settings_.states, random), {}, steps);
@@ -118,7 +136,7 @@ class LookaheadTask : public Task {
   void Report(const Episodes& played, v1::Rollouts::Moves* moves) const {
     constexpr uint32_t kUnsent = ~uint32_t{0};
     States sent;
-    std::vector<uint32_t> first_row(played.states.size(), kUnsent);
+    std::vector<uint32_t> first_row(played.met.states.size(), kUnsent);
     for (size_t first = 0; first < played.episodes.size(); first += settings_.group) {
       const auto group = std::span(played.episodes).subspan(first, settings_.group);
       double baseline = 0;
@@ -128,41 +146,44 @@ class LookaheadTask : public Task {
         for (const auto [state, row] : episode.moves) {
           if (first_row[state] == kUnsent) {
             first_row[state] = sent.rows();
-            sent.Add(played.states, state);
+            sent.Add(played.met.states, state);
           }
           moves->add_rows(first_row[state] + row);
-          moves->add_probabilities(played.states.Of(state, played.probabilities)[row]);
+          moves->add_probabilities(played.met.states.Of(state, played.met.probabilities)[row]);
           moves->add_advantages(settings_.reward_scale * (episode.result - baseline));
         }
       }
     }
     ToProto(sent, moves->mutable_states());
     moves->set_episodes(played.episodes.size());
-    moves->set_scored(played.states.size());
   }
 
-  // Up to `wanted` of the states that the episodes met, and that may be labelled.
-  std::vector<uint32_t> Reusable(const Episodes& played, size_t wanted, Random& random) const {
-    if (settings_.label_nodes > 0 || settings_.label_budget > 0) return {};
-    const size_t starts = played.episodes.size() / settings_.group;
-    std::vector<uint32_t> chosen;
-    for (size_t state = starts; state < played.states.size(); ++state) {
-      if (played.states.steps_left[state] <= label_k_) chosen.push_back(state);
+  // Adds states that have been scored already, where the limits on labels allow them.
+  void Reuse(const ScoredStates& pool, const Episodes& played, size_t wanted, Random& random,
+             ScoredStates* proposed) const {
+    if (settings_.label_nodes > 0 || settings_.label_budget > 0) return;
+    std::vector<uint32_t> later;
+    for (size_t state = 0; state < played.met.states.size(); ++state) {
+      const uint32_t steps = played.met.states.steps_left[state];
+      if (steps < settings_.k && steps <= label_k_) later.push_back(state);
     }
-    random.Shuffle(chosen);
-    chosen.resize(std::min(chosen.size(), wanted / kMidEpisodeShare));
-    for (size_t state = 0; label_k_ == settings_.k && state < starts; ++state) {
-      if (chosen.size() < wanted / 2) chosen.push_back(state);
+    random.Shuffle(later);
+    later.resize(std::min(later.size(), wanted / kMidEpisodeShare));
+    for (const uint32_t state : later) proposed->Add(played.met, state);
+    const size_t room = wanted - later.size() - wanted / kShallowShare;
+    for (size_t state = 0; label_k_ == settings_.k && state < std::min(room, pool.states.size());
+         ++state) {
+      proposed->Add(pool, state);
     }
-    return chosen;
   }
 
-  void Propose(const Episodes& played, std::span<const float> weights, Random& random,
-               v1::Candidates* candidates) const {
+  void Propose(const ScoredStates& pool, const Episodes& played, std::span<const float> weights,
+               Random& random, v1::Candidates* candidates) const {
     const size_t wanted = size_t{1} * settings_.unit_labels * settings_.screen;
-    const std::vector<uint32_t> reused = Reusable(played, wanted, random);
-    States states;
-    while (states.size() + reused.size() < wanted && SizeOf(states) < kUnitSize) {
+    ScoredStates reused, proposed;
+    Reuse(pool, played, wanted, random, &reused);
+    States& states = proposed.states;
+    while (states.size() + reused.states.size() < wanted && SizeOf(states) < kUnitSize) {
       if (settings_.label_budget > 0) {
         Random member({kLabelPoolStream, settings_.seed, random.Below(settings_.label_budget)});
         DrawCandidate(member, &states);
@@ -170,16 +191,12 @@ class LookaheadTask : public Task {
         DrawCandidate(random, &states);
       }
     }
-    std::vector<float> probabilities = ScoreRows(shape_, weights, states);
-    Softmax(states, probabilities);
-    for (const uint32_t state : reused) {
-      states.Add(played.states, state);
-      std::ranges::copy(played.states.Of(state, played.probabilities),
-                        std::back_inserter(probabilities));
-    }
+    proposed.Score(shape_, weights);
+    for (size_t state = 0; state < reused.states.size(); ++state) proposed.Add(reused, state);
     ToProto(states, candidates->mutable_states());
-    candidates->mutable_probabilities()->Add(probabilities.begin(), probabilities.end());
-    candidates->set_keep((states.size() + settings_.screen - 1) / settings_.screen);
+    candidates->mutable_probabilities()->Add(proposed.probabilities.begin(),
+                                             proposed.probabilities.end());
+    candidates->set_keep(Kept(states.size()));
     candidates->set_exactly(settings_.exactly);
     if (settings_.label == LabelRule::kOne) candidates->set_one_member_seed(random.Bits());
   }

@@ -1,6 +1,5 @@
 // The oracle's part of a work unit. task.h declares it.
 #include <algorithm>
-#include <numeric>
 
 #include "common/base/status.h"
 #include "common/evaluation/labels.h"
@@ -8,6 +7,7 @@
 #include "common/wire/graph_hash.h"
 #include "common/wire/states.h"
 #include "common/work/lookahead_task.h"
+#include "common/work/scored_states.h"
 #include "common/work/task.h"
 
 namespace kstep {
@@ -16,19 +16,16 @@ namespace {
 // The states where the policy is likeliest to miss the label, which are those of highest loss.
 std::vector<uint32_t> Hardest(const States& states, const Labels& labels,
                               std::span<const float> probabilities, size_t count) {
-  std::vector<std::pair<float, uint32_t>> order;
+  std::vector<float> ease;
   for (uint32_t state = 0; state < states.size(); ++state) {
     // The chance of a miss keeps its precision where the chance of a hit rounds to 1.
     float miss = 0;
     for (size_t row = states.starts[state]; row < states.starts[state + 1]; ++row) {
       miss += probabilities[row] * (1 - labels.optimal[row]);
     }
-    order.emplace_back(-miss, state);
+    ease.push_back(-miss);
   }
-  std::ranges::partial_sort(order, order.begin() + count);
-  std::vector<uint32_t> hardest;
-  for (size_t i = 0; i < count; ++i) hardest.push_back(order[i].second);
-  return hardest;
+  return Lowest(ease, count);
 }
 
 void KeepOneMember(std::span<uint8_t> label, Random& random) {

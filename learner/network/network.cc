@@ -216,10 +216,10 @@ absl::Status StartTorch(Device device, int threads) {
   return Guarded([&] {
     at::set_num_threads(threads);
     if (device == Device::kCuda && !torch::cuda::is_available()) {
-      return absl::FailedPreconditionError(
-          at::hasCUDA() ? "--device=cuda: no GPU was found"
-                        : "--device=cuda: no GPU was found, or this LibTorch has no CUDA (see "
-                          "docs/training.md for a build that does)");
+      return absl::FailedPreconditionError(at::Context::hasCUDART()
+                                               ? "--device=cuda: no GPU was found"
+                                               : "--device=cuda: no GPU can be used, since this "
+                                                 "LibTorch has no CUDA (see docs/building.md)");
     }
     return absl::OkStatus();
   });
