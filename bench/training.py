@@ -54,9 +54,8 @@ def main() -> None:
         cells = (f"{s:10.2f}{random:8.2%}{local:8.2%}" for s, random, local in (ours[-1], peer[-1]))
         print(f"{seed:4}" + "".join(cells), flush=True)
     our_time, peer_time = (statistics.median(run[0] for run in runs) for runs in (ours, peer))
-    print(
-        f"median: {our_time:.2f} s against {peer_time:.1f} s, {peer_time / our_time:.1f} times sooner"
-    )
+    ratio = peer_time / our_time
+    print(f"median: {our_time:.2f} s against {peer_time:.1f} s, {ratio:.1f} times sooner")
 
 
 if __name__ == "__main__":

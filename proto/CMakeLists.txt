@@ -11,7 +11,9 @@ function(kstep_proto name)
     list(APPEND options --grpc_out=${out}
          --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin>)
   endif()
-  add_custom_command(OUTPUT ${generated} DEPENDS ${source}
+  # The headers are outputs too, or what includes them would be rebuilt one build late.
+  list(TRANSFORM generated REPLACE "cc$" "h" OUTPUT_VARIABLE headers)
+  add_custom_command(OUTPUT ${generated} ${headers} DEPENDS ${source}
                      COMMAND protobuf::protoc -I${CMAKE_CURRENT_SOURCE_DIR} ${options} ${source})
   list(GET generated 0 messages)
   kstep_library(kstep_${name}_proto ${messages} DEPS protobuf::libprotobuf ${arg_DEPS})
