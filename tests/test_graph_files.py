@@ -149,3 +149,10 @@ def test_commands_are_listed(kstep):
 def test_kstep_loads_neither_grpc_nor_torch(bin_dir):
     libraries = subprocess.check_output(["ldd", bin_dir / "kstep"], text=True)
     assert "libgrpc" not in libraries and "libtorch" not in libraries
+
+
+def test_the_manual_shows_what_info_prints(root, bin_dir):
+    block = (root / "docs" / "formats.md").read_text().split("```console\n$ ")[1].split("```")[0]
+    command, output = block.split("\n", 1)
+    environment = {"PATH": str(bin_dir)}
+    assert subprocess.check_output(command, shell=True, env=environment, text=True) == output

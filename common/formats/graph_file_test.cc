@@ -409,11 +409,12 @@ std::string SidesOf(absl::string_view text, const VertexNames& names) {
 
 TEST(Partition, Forms) {
   const VertexNames names = VertexNames::Counting(1, 3);
-  for (const char* text : {"vertex,side\n1,0\n2,1\n3,1\n", "# best\n3 1\n1 0\n2 1",
-                           "My cut\nv;s\n1;FALSE\n2;true\n3;1.0", "1\t-1\n2\t+1\n3\t1\n",
-                           "0\n1\n1\n", ",v,s\n0,1,0\n1,2,1\n2,3,1\n", "[0, 1, 1]",
-                           R"({"cut": 2, "sides": {"1": 0, "3": 1, "2": 1}})",
-                           R"({"sides": [false, true, true]})", R"({"1": -1, "2": 1, "3": 1})"}) {
+  for (const char* text :
+       {"vertex,side\n1,0\n2,1\n3,1\n", "# best\n3 1\n1 0\n2 1",
+        "My cut\nv;s\n1;FALSE\n2;true\n3;1.0", "1\t-1\n2\t+1\n3\t1\n", "0\n1\n1\n",
+        ",node,side\n0,1,0\n1,2,1\n2,3,1\n", "note,Side,Vertex\nx,0,1\n,1,2\ny,1,3\n",
+        "side\n0\n1\n1\n", "[0, 1, 1]", R"({"cut": 2, "sides": {"1": 0, "3": 1, "2": 1}})",
+        R"({"sides": [false, true, true]})", R"({"1": -1, "2": 1, "3": 1})"}) {
     EXPECT_EQ(SidesOf(text, names), "011") << text;
   }
   EXPECT_EQ(SidesOf("1 0\n2 1\n", names),
@@ -421,6 +422,7 @@ TEST(Partition, Forms) {
   EXPECT_EQ(SidesOf("0 0\n1 1\n2 1\n", names), "p: line 1: the graph has no vertex \"0\"");
   EXPECT_EQ(SidesOf("1 0\n1 1\n", names), "p: line 2: the vertex \"1\" is given twice");
   EXPECT_THAT(SidesOf("1 1\n2 2\n3 1\n", names), HasSubstr("line 2: a side is 0 or 1"));
+  EXPECT_THAT(SidesOf("vertex,side\n1,n/a\n", names), HasSubstr("line 2: a side is"));
   EXPECT_THAT(SidesOf("0\n1\n-1\n", names), HasSubstr("mix 0 and -1"));
   EXPECT_THAT(SidesOf("0\n1\n1\n1\n", names), HasSubstr("more sides"));
   EXPECT_THAT(SidesOf("{\"sides\": [0, 1", names), HasSubstr("line 1"));

@@ -113,23 +113,46 @@ absl::Status CollectJson(absl::string_view text, SideCollector& collector) {
   return absl::OkStatus();
 }
 
+// If `headings` has "side": the columns of the names, if any, and of the sides.
+std::vector<size_t> HeadedColumns(const Fields& headings) {
+  std::vector<size_t> names, sides;
+  for (size_t i = 0; i < headings.size(); ++i) {
+    const std::string heading = absl::AsciiStrToLower(headings[i]);
+    if (heading == "vertex") names.assign({i});
+    if (heading == "side") {
+      sides.push_back(i);
+    } else if (names.empty() && !heading.empty()) {
+      names.push_back(i);
+    }
+  }
+  if (sides.size() != 1) return {};
+  names.push_back(sides[0]);
+  return names;
+}
+
 absl::Status CollectRows(absl::string_view text, SideCollector& collector) {
   // Our own header settles the separator, whatever the names hold.
   Rows rows(text, absl::StartsWith(text, kHeader) ? ',' : FindSeparator(text, Format::kAuto));
-  std::optional<size_t> width;
-  bool has_index = false;
+  std::vector<size_t> columns;
+  size_t width = 0;
   for (Fields cells; rows.Next();) {
     cells = rows.cells();
-    std::erase(cells, "");
+    if (columns.empty()) {
+      std::erase(cells, "");
+    } else {
+      cells.resize(columns.size());
+      for (size_t i = 0; i < columns.size(); ++i) {
+        cells[i] = columns[i] < rows.cells().size() ? rows.cells()[columns[i]] : "";
+      }
+    }
     // Titles and headings. Every vertex must still be found below them.
-    if (!width && !ParseSide(cells.back()) && !IsNumeric(cells.back())) {
-      has_index = rows.cells()[0].empty();
+    if (width == 0 && columns.empty() && !ParseSide(cells.back()) && !IsNumeric(cells.back())) {
+      columns = HeadedColumns(rows.cells());
       continue;
     }
-    if (has_index && !rows.cells()[0].empty() && cells.size() == 3) cells.erase(cells.begin());
-    if (!width) width = cells.size();
+    if (width == 0) width = cells.size();
     if (cells.size() != width || width > 2) {
-      return InvalidLine(rows.line(), "expected a vertex and its side");
+      return InvalidLine(rows.line(), "expected a vertex and its side, or the headings ", kHeader);
     }
     const absl::Status status =
         width == 1 ? collector.SetNext(cells[0]) : collector.Set(cells[0], cells[1]);
