@@ -13,6 +13,8 @@ function(kstep_proto name)
   endif()
   # The headers are outputs too, or what includes them would be rebuilt one build late.
   list(TRANSFORM generated REPLACE "cc$" "h" OUTPUT_VARIABLE headers)
+  # Unless the headers are outputs too, what includes them is rebuilt one build too late.
+  list(TRANSFORM generated REPLACE "cc$" h OUTPUT_VARIABLE headers)
   add_custom_command(OUTPUT ${generated} ${headers} DEPENDS ${source}
                      COMMAND protobuf::protoc -I${CMAKE_CURRENT_SOURCE_DIR} ${options} ${source})
   list(GET generated 0 messages)
