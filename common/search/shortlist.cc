@@ -71,8 +71,8 @@ void Shortlist::Drop(Value least) {
   size_t kept = 0;
   for (const Vertex v : vertices_) {
     const Value gain = problem_.gains[v];
-    const bool keep =
-        (Potential(v) >= least_potential) & ((gain + reach_[v] >= least_share) | (gain >= least));
+    const bool promising = Potential(v) >= least_potential;
+    const bool keep = promising & ((gain + reach_[v] >= least_share) | (gain >= least));
     listed_[v] = keep;
     vertices_[kept] = v;
     kept += keep;
