@@ -62,7 +62,7 @@ def run_dwave(graph: Graph, method: str, seconds: float, seed: int) -> Answer:
     else:
         # Our range of temperatures, which suits spin glasses better than its own default.
         scale = np.sqrt(2 * (graph.weights**2).sum() / graph.vertices)
-        betas = (1 / (0.75 * scale), 1 / (0.1 * scale))
+        betas = (1 / (0.65 * scale), 1 / (0.08 * scale))
         sweeps = 10
         for next_seconds in (seconds / 10, seconds, 0):
             samples = samplers.SimulatedAnnealingSampler().sample(

@@ -59,7 +59,10 @@ absl::StatusOr<SolveOptions> OptionsFromFlags() {
                           .k = absl::GetFlag(FLAGS_k)};
   KSTEP_ASSIGN_OR_RETURN(options.seconds, TimeLimit());
   if (FlagWasGiven("steps")) options.steps = absl::GetFlag(FLAGS_steps);
-  if (options.threads == 0) options.threads = std::min(AvailableCores(), kMaxSolveThreads);
+  if (options.threads == 0) {
+    options.threads = std::min(AvailableCores(), kMaxSolveThreads);
+    options.spare_memory = true;
+  }
   if (FlagWasGiven("target") &&
       !absl::SimpleAtod(absl::GetFlag(FLAGS_target), &options.target.emplace())) {
     return Invalid("--target must be a number");

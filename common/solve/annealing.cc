@@ -7,8 +7,8 @@ namespace kstep {
 namespace {
 
 // In units of the vertices' scale. A spin glass freezes a little below 1.
-constexpr double kHot = 0.75;
-constexpr double kCold = 0.1;
+constexpr double kHot = 0.65;
+constexpr double kCold = 0.08;
 // The quantiles of the scale that the first and the last temperatures go by.
 constexpr double kStrong = 0.75;
 constexpr double kWeak = 0.25;

@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <numeric>
 #include <span>
-#include <tuple>
+#include <utility>
 
 #include "common/graph/random.h"
 
@@ -81,6 +80,32 @@ std::vector<uint32_t> Classify(std::span<const float> scales, double unit, Layou
   return kind_of;
 }
 
+// From a sample of the paths of one and two edges. It is 0 in a tree and 1/4 in a square lattice.
+float Loopiness(const Graph& graph) {
+  constexpr int kSamples = 64;
+  constexpr size_t kBranches = 12;
+  const auto some_neighbors = [&](Vertex v) {
+    return graph.neighbors(v).last(std::min<size_t>(graph.degree(v), kBranches));
+  };
+  Random random({0});
+  std::vector<int> reached_in(graph.vertices(), -1);
+  int paths = 0, repeats = 0;
+  for (int sample = 0; sample < std::min<size_t>(kSamples, graph.vertices()); ++sample) {
+    const auto reach = [&](Vertex v) {
+      ++paths;
+      repeats += std::exchange(reached_in[v], sample) == sample;
+    };
+    const auto start = static_cast<Vertex>(random.Below(graph.vertices()));
+    for (const Vertex near : some_neighbors(start)) {
+      reach(near);
+      for (const Vertex far : some_neighbors(near)) {
+        if (far != start) reach(far);
+      }
+    }
+  }
+  return static_cast<float>(repeats) / std::max(paths, 1);
+}
+
 // A greedy colouring. Vertices of one colour share no edge, so their visits can overlap in time.
 std::vector<uint8_t> Colours(const Graph& graph) {
   std::vector<uint8_t> colours(graph.vertices());
@@ -103,6 +128,7 @@ Layout::Layout(const Graph& graph) : graph(graph), vertices(graph.vertices()) {
   const std::vector<float> scale_of = Scales(graph, unit);
   const std::vector<uint32_t> kind_of = Classify(scale_of, unit, *this);
   const std::vector<uint8_t> colours = Colours(graph);
+  loopiness = Loopiness(graph);
 
   std::vector<uint32_t> position_of(n);
   std::vector<uint64_t> keys;

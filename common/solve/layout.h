@@ -48,6 +48,7 @@ struct Layout {
   // What the sweep policy is told of the graph.
   float mean_sparseness = 0;
   float unevenness = 0;  // The root mean square of dominance.
+  float loopiness = 0;   // The share of short paths that lead where another has led.
   float sign_bias = 0;   // sum w / sum |w|.
 };
 

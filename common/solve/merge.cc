@@ -1,7 +1,7 @@
 #include "common/solve/merge.h"
 
 #include <algorithm>
-#include <numeric>
+#include <limits>
 #include <span>
 #include <utility>
 #include <vector>
@@ -13,15 +13,25 @@
 namespace kstep {
 namespace {
 
-// What mixing one group of parents costs, in passes over the graph.
-constexpr double kMixPasses = 40;
 constexpr int kGroup = 8;  // Parents mixed in at once. More make more and smaller pieces.
 // The pieces are annealed only if they keep at most this share of the edges, so that the recursion
 // costs little.
 constexpr double kShrink = 0.25;
 constexpr int64_t kInnerSweeps = 64;
-constexpr int kInnerParents = 16;
+constexpr int kInnerMixes = 3;
 constexpr int kEasyVertices = 50;  // Annealing alone solves a graph this small.
+
+// Parents that differ on more of the edges than this are not worth a closer look.
+constexpr double kMostDisputed = 0.65;
+constexpr double kAbsent = -std::numeric_limits<double>::infinity();  // The cut of no replica.
+
+double DisputedShare(const Graph& graph, std::span<const uint32_t> marks) {
+  size_t disputed = 0;
+  for (Vertex v = 0; v < graph.vertices(); ++v) {
+    for (const Vertex u : graph.neighbors(v)) disputed += marks[u] != marks[v];
+  }
+  return static_cast<double>(disputed) / std::max<size_t>(2 * graph.edges(), 1);
+}
 
 struct Pieces {
   std::vector<Vertex> of;  // For each vertex, its piece.
@@ -61,6 +71,7 @@ Pieces FindPieces(const Graph& graph, const Sides& base, std::span<const uint32_
 // to `insist`: then they just descend.
 bool Mix(const Graph& graph, std::span<const uint32_t> marks, bool insist, const Budget& budget,
          Random& random, Answer& best) {
+  if (!insist && DisputedShare(graph, marks) > kMostDisputed) return false;
   const Pieces pieces = FindPieces(graph, best.sides, marks);
   const Reduction reduction(pieces.graph);
   const Graph& core = reduction.core();
@@ -74,7 +85,7 @@ bool Mix(const Graph& graph, std::span<const uint32_t> marks, bool insist, const
     const Layout layout(core);
     Annealing annealing(layout);
     const Population population = RunReplicas(layout, annealing, {kInnerSweeps}, inner, random);
-    Merge(core, population, core.vertices() < kEasyVertices ? 0 : kInnerParents, inner, random,
+    Merge(core, population, core.vertices() < kEasyVertices ? 0 : kInnerMixes, inner, random,
           flips);
   }
   Descend(core, flips.sides);
@@ -90,7 +101,7 @@ bool Mix(const Graph& graph, std::span<const uint32_t> marks, bool insist, const
 
 }  // namespace
 
-void Merge(const Graph& graph, const Population& population, int parents, const Budget& budget,
+void Merge(const Graph& graph, const Population& population, int mixes, const Budget& budget,
            Random& random, Answer& best) {
   const auto ranking = population.Ranking();
   std::vector<uint32_t> words = population.sides, marks(graph.vertices());
@@ -103,14 +114,17 @@ void Merge(const Graph& graph, const Population& population, int parents, const 
     }
     best.cut = population.cuts[first];
   }
+  const int parents =
+      std::ranges::count_if(population.cuts, [](double cut) { return cut > kAbsent; });
   int group = kGroup;
-  for (int next = 0; next < parents && budget.HasTimeFor(kMixPasses);) {
+  for (int next = 0; next < parents && mixes > 0 && budget.HasTimeFor(kMixPasses);) {
     group = std::min(group, parents - next);
     uint32_t chosen = 0;
     for (int i = 0; i < group; ++i) chosen |= uint32_t{1} << ranking[next + i];
     for (Vertex v = 0; v < graph.vertices(); ++v) marks[v] = (words[v] ^ -best.sides[v]) & chosen;
     if (Mix(graph, marks, /*insist=*/group == 1, budget, random, best)) {
       next += group;
+      --mixes;
     } else {
       group /= 2;
     }
@@ -120,7 +134,7 @@ void Merge(const Graph& graph, const Population& population, int parents, const 
 void Merge(const Graph& graph, const Answer& other, const Budget& budget, Random& random,
            Answer& best) {
   Population population = {{other.sides.begin(), other.sides.end()}};
-  population.cuts.fill(-kNoTimeLimit);
+  population.cuts.fill(kAbsent);
   population.cuts[0] = other.cut;
   Merge(graph, population, 1, budget, random, best);
 }

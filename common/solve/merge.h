@@ -12,9 +12,13 @@
 
 namespace kstep {
 
-// Makes `best` at least as good as every replica, and then mixes the best `parents` replicas into
-// it, as far as the budget's time allows. It takes none of the budget's steps.
-void Merge(const Graph& graph, const Population& population, int parents, const Budget& budget,
+// What one mix costs, in passes over the graph.
+inline constexpr double kMixPasses = 30;
+
+// Makes `best` at least as good as every replica. Then mixes the replicas into it, a few at a time
+// and the best first, up to `mixes` times and while time allows. It takes none of the budget's
+// steps.
+void Merge(const Graph& graph, const Population& population, int mixes, const Budget& budget,
            Random& random, Answer& best);
 
 // The same for one other cut.

@@ -15,6 +15,7 @@ constexpr double kRunPasses = 12;     // What a run costs besides its sweeps.
 constexpr double kFirstRound = 400;
 constexpr double kGrowth = 8;
 constexpr double kLongestRound = 30000;
+constexpr double kSweepsForEachVertex = 4;  // Beyond this, starting afresh is better than going on.
 
 constexpr double kReheatShare = 0.4;
 constexpr double kShortestReheat = 400;
@@ -29,7 +30,7 @@ constexpr double kLightestReheat = 0.65;
 constexpr double kMergesWell = 2;
 constexpr int kPatience = 3;
 
-constexpr int64_t kSweepsForEachParent = 16;  // So that merging takes a small part of the time.
+constexpr int64_t kSweepsForEachMix = 64;  // So that merging takes a small part of the time.
 
 class Rounds {
  public:
@@ -42,13 +43,16 @@ class Rounds {
         random_(random),
         on_better_(on_better),
         best_(best),
-        sweep_seconds_(kSweepPasses * budget.pass_seconds) {}
+        sweep_seconds_(kSweepPasses * budget.pass_seconds),
+        merge_seconds_(merge ? 2 * kMixPasses * budget.pass_seconds : 0) {}
 
   void Search() {
+    const double longest_useful =
+        std::min(kFirstRound + kSweepsForEachVertex * layout_.vertices.size(), kLongestRound);
     for (double longest = kFirstRound; CanRun();) {
       // Lengths are reckoned back from the end, so that the last round is the longest.
       double sweeps = std::min<double>(SweepsInTime(), budget_.steps_left());
-      sweeps /= std::ceil(sweeps / kLongestRound);
+      sweeps /= std::ceil(sweeps / longest_useful);
       while (sweeps > longest) sweeps /= kGrowth + 1;
       Round(sweeps);
       longest = std::max(longest, 2 * kGrowth * sweeps);
@@ -107,8 +111,8 @@ class Rounds {
     sweep_seconds_ = (ended - began) / done;
 
     const double cut_before = best_.cut;
-    const int parents = merge_ ? std::clamp<int64_t>(done / kSweepsForEachParent, 4, kReplicas) : 0;
-    Merge(layout_.graph, population, parents, budget_, random_, best_);
+    const int mixes = merge_ ? std::min<int64_t>(1 + done / kSweepsForEachMix, kReplicas) : 0;
+    Merge(layout_.graph, population, mixes, budget_, random_, best_);
     merge_seconds_ = budget_.clock() - ended;
     const auto ranking = population.Ranking();
     const double top = population.cuts[ranking[0]],
@@ -128,7 +132,7 @@ class Rounds {
   bool merges_well_ = false;
   // As last measured.
   double sweep_seconds_;
-  double merge_seconds_ = 0;
+  double merge_seconds_;
 };
 
 }  // namespace

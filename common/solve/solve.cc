@@ -26,11 +26,10 @@ namespace {
 constexpr double kFinishPasses = 8;
 constexpr double kLayoutPasses = 40;
 constexpr double kReductionPasses = 200;  // The time that must be left for each of its passes.
-constexpr double kJoinPasses = 30;        // Merging one more thread's answer.
 // A pass that seems slower than this, for each edge and vertex, was interrupted.
 constexpr double kSlowestVisit = 2e-8;
 
-// Each thread has its own replicas and merges them. Together they stay near this size.
+// When memory is to be spared, the threads' own copies stay near this size together.
 constexpr double kThreadMemory = 0x1p29;
 constexpr double kThreadBytesPerVertex = 160, kThreadBytesPerEdge = 16;
 
@@ -144,7 +143,8 @@ class Solver {
 
   void ChooseThreads(const Graph& graph, double bytes_per_edge) {
     const double bytes = kThreadBytesPerVertex * graph.vertices() + bytes_per_edge * graph.edges();
-    const double most = std::max(kThreadMemory / bytes, 2.0);
+    const double most =
+        options_.spare_memory ? std::max(kThreadMemory / bytes, 2.0) : options_.threads;
     solution_.threads = static_cast<int>(std::min<double>(options_.threads, most));
   }
 
@@ -188,7 +188,8 @@ class Solver {
     ChooseThreads(core, kThreadBytesPerEdge);
     Budget budget = budget_;
     if (options_.merge && budget.timed()) {
-      const double joining = (solution_.threads - 1) * kJoinPasses * budget.pass_seconds;
+      const double joining =
+          (solution_.threads > 1) * solution_.threads * kMixPasses * budget.pass_seconds;
       budget.deadline -= std::min(joining, budget.seconds_left() / 20);
     }
     const std::vector<Answer> answers = OnThreads(budget, best, search);

@@ -38,6 +38,7 @@ struct SolveOptions {
   std::stop_token stop;
 
   int threads = 1;
+  bool spare_memory = false;  // Use fewer threads if each needs a lot for so large a graph.
   uint64_t seed = 1;
   Sides start;  // If not empty, the answer is at least as good.
 
@@ -64,7 +65,7 @@ struct Solution {
   double cut = 0;  // Recomputed from the sides.
   double seconds = 0;
   int64_t steps = 0;  // Of all threads together.
-  int threads = 1;    // Fewer than asked for, if a huge graph's copies would fill the memory.
+  int threads = 1;
   Ending ending = Ending::kTime;
 };
 

@@ -84,7 +84,7 @@ SweepPolicy::SweepPolicy(const Layout& layout, const Weights& weights)
 
 void SweepPolicy::Prepare(double progress, double sweeps) {
   // Beyond the lengths met in training, the network would be guessing.
-  const double length = std::log(std::clamp(sweeps, 20.0, 20000.0) / 1000) / 3;
+  const double length = std::log(std::clamp(sweeps, 50.0, 15000.0) / 1000) / 3;
   for (size_t kind = 0; kind < coefficients_.size(); ++kind) {
     const auto [sparseness, dominance] = layout_.kinds[kind];
     // Each is shifted and scaled to lie mostly within 1 of 0.
@@ -95,7 +95,8 @@ void SweepPolicy::Prepare(double progress, double sweeps) {
                                    dominance,
                                    2 * layout_.mean_sparseness - 1.5f,
                                    2 * layout_.unevenness - 0.5f,
-                                   layout_.sign_bias - 0.5f};
+                                   layout_.sign_bias - 0.5f,
+                                   std::min(4 * layout_.loopiness, 1.5f) - 0.5f};
     HWY_DYNAMIC_DISPATCH(SweepNetwork)(inputs, weights_.data(), &coefficients_[kind]);
   }
 }

@@ -15,8 +15,8 @@ namespace kstep {
 class SweepPolicy final : public Rule {
  public:
   // One ReLU layer, and a linear layer on both its units and the inputs. The first input is 1.
-  static constexpr int kInputs = 8;
-  static constexpr int kHidden = 8;
+  static constexpr int kInputs = 9;
+  static constexpr int kHidden = 12;
   static constexpr int kHiddenWeights = kHidden * kInputs;
   static constexpr int kParameters = kHiddenWeights + Coefficients::kCount * (kInputs + kHidden);
 

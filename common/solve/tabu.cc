@@ -12,26 +12,27 @@ namespace {
 
 constexpr double kStartPasses = 4;
 // These are in proportion to the number of vertices.
-constexpr double kPatience = 20;  // Steps with no better cut, after which a walk ends.
+constexpr double kPatience = 40;  // Steps with no better cut, after which a walk ends.
 constexpr double kLeastShake = 0.05;
 constexpr double kMostShake = 0.4;
-constexpr double kLeastTenure = 0.05;
-constexpr double kMostTenure = 0.2;
+constexpr double kLeastTenure = 0.04;
+constexpr double kMostTenure = 0.35;
+constexpr double kSpell = 1;  // Steps with one tenure.
 
 class Walk {
  public:
-  // A flipped vertex is tabu for between 1 and `tenure` steps.
-  Walk(const Graph& graph, Sides sides, const GainKeys& keys, size_t tenure, Random& random)
+  Walk(const Graph& graph, Sides sides, const GainKeys& keys, size_t longest_tenure, Random& random)
       : cut_(graph, std::move(sides)),
         keys_(keys),
         random_(random),
         queues_{GainQueue(graph.vertices()), GainQueue(graph.vertices())},
         tabu_(graph.vertices()),
-        releases_(tenure + 1) {
+        releases_(longest_tenure + 1) {
     queues_[false].Fill(graph.vertices(), [&](Vertex v) { return Key(v); });
   }
 
-  void Step(Pacer& pacer) {
+  // The flipped vertex is tabu for between 1 and `tenure` steps.
+  void Step(size_t tenure, Pacer& pacer) {
     const Vertex v = Choose();
     below_best_ -= cut_.gains()[v];
     cut_.Flip(v);
@@ -42,7 +43,7 @@ class Walk {
     }
     for (const Vertex u : cut_.graph().neighbors(v)) queues_[tabu_[u]].Set(u, Key(u));
     if (!tabu_[v]) {
-      const size_t release = now_ + 1 + random_.Below(releases_.size() - 1);
+      const size_t release = now_ + 1 + random_.Below(tenure);
       releases_[release - (release >= releases_.size()) * releases_.size()].push_back(v);
     }
     Move(v, true);
@@ -102,16 +103,18 @@ void TabuSearch(const Graph& graph, Budget& budget, Random& random, const OnBett
   const Vertex n = graph.vertices();
   const GainKeys keys(graph);
   const auto patience = static_cast<size_t>(kPatience * n + 1000);
+  const auto tenure = [n](double share) { return static_cast<size_t>(10 + share * n); };
   for (bool first = true; !budget.Spent() && budget.HasTimeFor(kStartPasses); first = false) {
-    // No one tenure or shake suits all graphs, so each walk draws its own.
     Sides sides = best.sides;
     const double shake = first ? 0 : Between(kLeastShake, kMostShake, random);
     for (uint8_t& side : sides) side ^= random.Uniform() < shake;
-    const auto tenure = static_cast<size_t>(10 + n * Between(kLeastTenure, kMostTenure, random));
-    Walk walk(graph, std::move(sides), keys, tenure, random);
+    Walk walk(graph, std::move(sides), keys, tenure(kMostTenure) + 1, random);
     Pacer pacer(budget);
     while (!pacer.Spent() && walk.steps_since_best() < patience) {
-      for (size_t i = 0; i < patience / 4 && !pacer.Spent(); ++i) walk.Step(pacer);
+      // Long tenures leave a valley and short ones find its floor, so spells of each take turns.
+      const size_t spell_tenure = tenure(Between(kLeastTenure, kMostTenure, random));
+      for (size_t i = 0; i < kSpell * n + 200 && !pacer.Spent(); ++i)
+        walk.Step(spell_tenure, pacer);
       Answer found = Answer::Of(graph, walk.Best());
       if (found.cut < best.cut) continue;
       std::swap(best, found);
