@@ -25,7 +25,8 @@ def processor_seconds(process: "subprocess.Popen[str]") -> float:
 def run(folder: Path, updates: int, flags: list[str]) -> tuple[int, list[float]]:
     """Returns the number of units, and each program's processor time."""
     with tempfile.TemporaryDirectory() as run_dir:
-        command = [f"{folder}/learner", "--actors=0", "--listen=127.0.0.1:0", *flags]
+        command = [f"{folder}/learner", "--actors=0", "--listen=127.0.0.1:0"]
+        command += ["--validation_states=10", *flags]
         command += [f"--run_dir={run_dir}", f"--updates={updates}", "--evaluate_every=1000000"]
         learner = subprocess.Popen(
             command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
