@@ -11,6 +11,7 @@
 #include "cli/prediction_file.h"
 #include "cli/query_flags.h"
 #include "common/base/status.h"
+#include "common/formats/text.h"
 
 ABSL_FLAG(std::string, predictions, "",
           "Another model's answers to --queries: one {\"move\": vertex} or {\"scores\": [...]} a "
@@ -73,8 +74,11 @@ absl::StatusOr<AccuracyReport> EvaluateDrawn(const Policies& policies,
 absl::StatusOr<AccuracyReport> EvaluateQueries(const Policies& policies,
                                                const std::vector<std::string>& files, Crew& crew) {
   KSTEP_ASSIGN_OR_RETURN(const QueryFile file, QueryFileFromFlags(files, crew));
+  if (file.queries.empty()) return Invalid(ShownPath(file.path), ": it holds no queries");
   std::vector<std::vector<double>> predictions;
-  if (const std::string path = absl::GetFlag(FLAGS_predictions); !path.empty()) {
+  if (FlagWasGiven("predictions")) {
+    const std::string path = absl::GetFlag(FLAGS_predictions);
+    if (path.empty()) return Invalid("--predictions is empty");
     if (FlagWasGiven("model")) return Invalid("give --predictions or --model, not both");
     KSTEP_ASSIGN_OR_RETURN(predictions, ReadPredictionFile(path, file));
   }
@@ -94,7 +98,7 @@ absl::StatusOr<AccuracyReport> EvaluateQueries(const Policies& policies,
 }
 
 absl::Status Run(const std::vector<std::string>& arguments) {
-  const bool has_queries = !absl::GetFlag(FLAGS_queries).empty();
+  const bool has_queries = FlagWasGiven("queries");
   if (FlagWasGiven("predictions") && !has_queries) {
     return Invalid("--predictions needs the --queries that they answer");
   }

@@ -10,7 +10,9 @@ namespace kstep {
 
 absl::StatusOr<Policies> Policies::FromFlag() {
   Policies policies;
-  if (const std::string path = absl::GetFlag(FLAGS_model); !path.empty()) {
+  if (FlagWasGiven("model")) {
+    const std::string path = absl::GetFlag(FLAGS_model);
+    if (path.empty()) return Invalid("--model is empty");
     KSTEP_ASSIGN_OR_RETURN(policies.given_, ReadModel(path));
     KSTEP_ASSIGN_OR_RETURN(policies.by_name_[path],
                            At(path, LookaheadPolicy::FromModel(*policies.given_)));

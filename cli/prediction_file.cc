@@ -1,5 +1,7 @@
 #include "cli/prediction_file.h"
 
+#include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "absl/strings/ascii.h"
@@ -41,7 +43,7 @@ absl::StatusOr<std::vector<double>> ParsePrediction(absl::string_view line,
                                                     const OwnedQuery& query) {
   const Json json = Json::parse(line, nullptr, /*allow_exceptions=*/false);
   if (json.is_discarded()) {
-    return Invalid("is not JSON, which has no NaN or Infinity; a masked score is null");
+    return Invalid("is not one JSON object (JSON has no NaN or Infinity: a masked score is null)");
   }
   std::vector<bool> is_frozen(query.graph->vertices());
   for (const Vertex v : query.frozen) is_frozen[v] = true;
@@ -50,6 +52,7 @@ absl::StatusOr<std::vector<double>> ParsePrediction(absl::string_view line,
   for (size_t v = 0; v < scores.size(); ++v) {
     if (!is_frozen[v]) free.push_back(scores[v]);
   }
+  if (!std::isfinite(std::ranges::max(free))) return Invalid("every free vertex is masked");
   return free;
 }
 

@@ -26,8 +26,10 @@ absl::StatusOr<std::vector<Vertex>> FrozenFromFlag(const VertexNames& names) {
 absl::StatusOr<QueryFile> QueryFileFromFlags(const std::vector<std::string>& arguments,
                                              Crew& crew) {
   if (!arguments.empty()) return Invalid("give a graph file or --queries, not both");
-  for (const char* flag : {"sides", "k", "exactly", "frozen"}) {
-    if (FlagWasGiven(flag)) return Invalid("--", flag, " is for a graph file; a query has its own");
+  for (const char* flag :
+       {"sides", "k", "exactly", "frozen", "count", "family", "nodes", "p", "degree", "weights"}) {
+    if (FlagWasGiven(flag))
+      return Invalid("--", flag, " does not go with --queries, which give their own");
   }
   return ReadQueryFile(absl::GetFlag(FLAGS_queries), crew);
 }

@@ -7,6 +7,17 @@ namespace {
 
 constexpr size_t kMostPending = 3;
 
+// What a resume with a new target judges first. It has no figures, and so leaves no record.
+Snapshot ModelSoFar(const v1::Checkpoint& checkpoint) {
+  Snapshot snapshot = checkpoint.passed();
+  snapshot.clear_figures();
+  if (!checkpoint.has_passed()) {
+    snapshot.set_update(checkpoint.update());
+    *snapshot.mutable_weights() = checkpoint.average();
+  }
+  return snapshot;
+}
+
 }  // namespace
 
 Evaluator::Evaluator(Objective& objective, std::optional<double> target, Records records,
@@ -16,14 +27,15 @@ Evaluator::Evaluator(Objective& objective, std::optional<double> target, Records
       halt_(std::move(halt)),
       records_(std::move(records)),
       pending_(checkpoint.pending().begin(), checkpoint.pending().end()),
-      evaluated_(checkpoint.evaluated()),
       on_halt_(halt_.get_token(), [this] {
         const absl::MutexLock lock(&mutex_);
         halted_ = true;
       }) {
-  if (checkpoint.has_passed() && checkpoint.passed_target() == target) {
+  if (checkpoint.has_passed() && checkpoint.target() == target) {
     passed_ = checkpoint.passed();
     halt_.request_stop();
+  } else if (target && checkpoint.target() != target && checkpoint.update() > 0) {
+    pending_.push_front(ModelSoFar(checkpoint));
   }
   thread_ = std::thread([this] { Run(); });
 }
@@ -57,8 +69,9 @@ absl::Status Evaluator::Record(const Evaluation& evaluation) {
   const Snapshot& snapshot = pending_.front();
   Figures figures = evaluation.figures;
   for (const auto& figure : snapshot.figures()) figures.emplace_back(figure.name(), figure.value());
-  KSTEP_RETURN_IF_ERROR(records_.Append(snapshot.update(), figures));
-  evaluated_ = snapshot.update();
+  if (!snapshot.figures().empty()) {
+    KSTEP_RETURN_IF_ERROR(records_.Append(snapshot.update(), figures));
+  }
   latest_ = evaluation;
   if (evaluation.passed) passed_ = snapshot;
   pending_.pop_front();
@@ -72,7 +85,6 @@ void Evaluator::AwaitAtMost(size_t pending) {
 
 void Evaluator::Submit(Snapshot snapshot) {
   const absl::MutexLock lock(&mutex_);
-  if (snapshot.update() <= (pending_.empty() ? evaluated_ : pending_.back().update())) return;
   pending_.push_back(std::move(snapshot));
   AwaitAtMost(kMostPending);
 }
@@ -101,10 +113,9 @@ std::optional<Snapshot> Evaluator::passed() const {
 absl::Status Evaluator::Save(v1::Checkpoint* checkpoint) const {
   const absl::MutexLock lock(&mutex_);
   checkpoint->mutable_pending()->Assign(pending_.begin(), pending_.end());
-  checkpoint->set_evaluated(evaluated_);
   checkpoint->clear_passed();
   if (passed_) *checkpoint->mutable_passed() = *passed_;
-  checkpoint->set_passed_target(passed_ ? *target_ : 0);
+  checkpoint->set_target(target_.value_or(0));
   return records_.Save(checkpoint);
 }
 

@@ -27,7 +27,7 @@ class Evaluator {
   // Asks `halt` to stop.
   ~Evaluator();
 
-  // Ignores a snapshot that it has had. Blocks while several wait, until it ends.
+  // Blocks while several wait, until it ends.
   void Submit(Snapshot snapshot);
 
   // Blocks until nothing is pending, or it ends. Returns whether nothing is.
@@ -52,7 +52,6 @@ class Evaluator {
   mutable absl::Mutex mutex_;
   Records records_ ABSL_GUARDED_BY(mutex_);
   std::deque<Snapshot> pending_ ABSL_GUARDED_BY(mutex_);
-  int64_t evaluated_ ABSL_GUARDED_BY(mutex_);
   std::optional<Snapshot> passed_ ABSL_GUARDED_BY(mutex_);
   Evaluation latest_ ABSL_GUARDED_BY(mutex_);
   absl::Status status_ ABSL_GUARDED_BY(mutex_);

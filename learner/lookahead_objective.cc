@@ -1,7 +1,7 @@
 #include "learner/lookahead_objective.h"
 
 #include <algorithm>
-#include <deque>
+#include <cmath>
 
 #include "absl/strings/str_format.h"
 #include "common/base/status.h"
@@ -12,13 +12,24 @@
 namespace kstep {
 namespace {
 
-// Validation states are judged in this many parts, so that a hopeless snapshot costs only one.
+// Validation states of each kind come in this many parts, so that a hopeless snapshot costs only
+// one. These are kept; a target that needs more states draws them again each time.
 constexpr int kParts = 10;
 // A part stops growing at this many rows and edges, which bounds memory on large graphs.
 constexpr size_t kPartSize = 1'000'000;
+// A target is judged on enough states to hold this many errors at that accuracy.
+constexpr double kErrorsForProof = 100;
 // A target is reached when the accuracy is this many standard errors above it. It is more than the
 // usual two, since many snapshots are tried and the luckiest would pass first.
 constexpr double kProofErrors = 3;
+
+// Whether the rest of the states could well bring this tally to a proof.
+bool MayProve(const Tally& tally, double target) {
+  const double needed = 1 - (1 - target) * (1 - kProofErrors / std::sqrt(kErrorsForProof));
+  return tally.Interval().high >= needed;
+}
+
+double ShareOrNan(const Tally& tally) { return tally.states == 0 ? NAN : tally.share(); }
 
 class LookaheadObjective : public Objective {
  public:
@@ -65,25 +76,14 @@ class LookaheadObjective : public Objective {
 
   absl::StatusOr<Evaluation> Evaluate(std::span<const float> weights, std::optional<double> target,
                                       const std::stop_token& stop) override {
-    AccuracyReport report;
-    Random ties({kValidationStream, settings_.seed});
-    bool hopeful = true;
-    for (int index = 0; index < 2 * kParts && hopeful; ++index) {
-      if (stop.stop_requested()) return absl::CancelledError("stopped");
-      if (index == parts_.size()) KSTEP_RETURN_IF_ERROR(DrawPart(stop));
-      const Part& part = parts_[index];
-      report.Add<float>(part.states, part.labels, ScoreRows(shape_, weights, part.states),
-                        part.kind, ties);
-      hopeful = !target || index % 2 == 0 ||
-                std::min(report.random.policy.share(), report.local.policy.share()) >= *target;
-    }
+    KSTEP_ASSIGN_OR_RETURN(const AccuracyReport report, Validate(weights, target, stop));
     const auto proves = [&](const Tally& tally) {
       return target && tally.Interval(kProofErrors).low >= *target;
     };
     return Evaluation{.figures = {{"accuracy_random", report.random.policy.share()},
                                   {"accuracy_local", report.local.policy.share()},
-                                  {"accuracy_improvable", report.improvable.policy.share()},
-                                  {"accuracy_greedy_wrong", report.greedy_wrong.policy.share()},
+                                  {"accuracy_improvable", ShareOrNan(report.improvable.policy)},
+                                  {"accuracy_greedy_wrong", ShareOrNan(report.greedy_wrong.policy)},
                                   {"greedy_random", report.random.greedy.share()},
                                   {"greedy_local", report.local.greedy.share()},
                                   {"validation_states", report.local.policy.states}},
@@ -95,7 +95,7 @@ class LookaheadObjective : public Objective {
   }
 
   std::string NextCommand(const std::string& model) const override {
-    return absl::StrCat("evaluate --model=", model);
+    return absl::StrCat("evaluate", graphs_.own.empty() ? "" : " GRAPH", " --model=", model);
   }
 
  private:
@@ -105,10 +105,34 @@ class LookaheadObjective : public Objective {
     Labels labels;
   };
 
+  absl::StatusOr<AccuracyReport> Validate(std::span<const float> weights,
+                                          std::optional<double> target,
+                                          const std::stop_token& stop) {
+    const int64_t fewest = target ? std::llround(kErrorsForProof / (1 - *target)) : 0;
+    AccuracyReport report;
+    const Tally &random = report.random.policy, &local = report.local.policy;
+    Random ties({kValidationStream, settings_.seed});
+    for (size_t index = 0; index < 2 * kParts || std::min(random.states, local.states) < fewest;
+         ++index) {
+      if (stop.stop_requested()) return absl::CancelledError("stopped");
+      if (index >= parts_.size()) {
+        KSTEP_ASSIGN_OR_RETURN(Part drawn, DrawPart(index, stop));
+        parts_.push_back(std::move(drawn));
+      }
+      const Part& part = parts_[std::min(index, parts_.size() - 1)];
+      report.Add<float>(part.states, part.labels, ScoreRows(shape_, weights, part.states),
+                        part.kind, ties);
+      if (index >= 2 * kParts) parts_.pop_back();
+      if (target && index % 2 == 1 && !(MayProve(random, *target) && MayProve(local, *target)))
+        break;
+    }
+    return report;
+  }
+
   // Parts of the two kinds alternate.
-  absl::Status DrawPart(const std::stop_token& stop) {
-    Part part{parts_.size() % 2 == 0 ? StateKind::kRandom : StateKind::kLocal};
-    Random random({kValidationStream, settings_.seed, parts_.size()});
+  absl::StatusOr<Part> DrawPart(size_t index, const std::stop_token& stop) const {
+    Part part{index % 2 == 0 ? StateKind::kRandom : StateKind::kLocal};
+    Random random({kValidationStream, settings_.seed, index});
     States& states = part.states;
     while (states.size() * kParts < settings_.validation_states &&
            states.rows() + states.neighbors.size() < kPartSize) {
@@ -117,15 +141,14 @@ class LookaheadObjective : public Objective {
     }
     KSTEP_ASSIGN_OR_RETURN(
         part.labels, LabelStates(states, settings_.exactly, [&] { return stop.stop_requested(); }));
-    parts_.push_back(std::move(part));
-    return absl::OkStatus();
+    return part;
   }
 
   const Settings settings_;
   const Shape shape_;
   const Device device_;
   const GraphSource graphs_;
-  std::deque<Part> parts_;
+  std::vector<Part> parts_;
 };
 
 }  // namespace

@@ -94,6 +94,7 @@ absl::StatusOr<LearnerOptions> LearnerOptionsFromFlags(const std::vector<std::st
   LearnerOptions options{
       .run_dir = absl::GetFlag(FLAGS_run_dir),
       .graphs = absl::GetFlag(FLAGS_graphs),
+      .init_model = absl::GetFlag(FLAGS_init_model),
       .reading = ReadOptionsFromFlags(),
       .device = absl::GetFlag(FLAGS_device),
       .checkpoint_every = absl::ToChronoNanoseconds(absl::GetFlag(FLAGS_checkpoint_every))};

@@ -19,6 +19,7 @@ struct LearnerOptions {
   Request request;
   std::filesystem::path run_dir;  // Empty for a new folder under runs/.
   std::vector<std::string> graphs;
+  std::string init_model;  // The path of request.init_model.
   ReadOptions reading;
   Device device = Device::kCpu;
   std::chrono::nanoseconds checkpoint_every{};

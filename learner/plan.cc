@@ -1,7 +1,6 @@
 #include "learner/plan.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "common/base/status.h"
 #include "common/wire/graph_hash.h"
@@ -9,9 +8,6 @@
 
 namespace kstep {
 namespace {
-
-// Enough validation states to hold about this many errors at the target accuracy.
-constexpr double kErrorsForProof = 100;
 
 SettingsText SettingsOf(const v1::Checkpoint& checkpoint) {
   SettingsText text;
@@ -39,10 +35,6 @@ absl::StatusOr<Settings> ChooseSettings(const Request& request,
   KSTEP_ASSIGN_OR_RETURN(Settings settings, FromText(text));
   if (request.updates && !text.contains("schedule_updates")) {
     settings.schedule_updates = std::max(settings.schedule_updates, *request.updates);
-  }
-  if (request.target_accuracy && !text.contains("validation_states")) {
-    settings.validation_states = std::max<int>(
-        settings.validation_states, std::lround(kErrorsForProof / (1 - *request.target_accuracy)));
   }
   if (request.target_accuracy && settings.policy != PolicyKind::kLookahead) {
     return Invalid("--stop_at_accuracy is only for --policy=lookahead");

@@ -61,20 +61,23 @@ absl::Status CheckResumable(const Settings& settings, const SettingsText& saved_
                             const v1::Checkpoint& checkpoint) {
   KSTEP_RETURN_IF_ERROR(CheckSameRun(saved_form, checkpoint));
   KSTEP_RETURN_IF_ERROR(TrainedWeights::Check(settings, parameters, checkpoint));
-  const bool passed =
-      checkpoint.has_passed() && checkpoint.passed_target() == limits.target_accuracy;
+  const bool passed = checkpoint.has_passed() && checkpoint.target() == limits.target_accuracy;
   if (checkpoint.update() <= limits.updates || passed) return absl::OkStatus();
   return Invalid("its run is at update ", checkpoint.update(), ", past --updates=", limits.updates);
 }
 
-// Until this has been done, the folder belongs to no run.
-absl::Status Claim(RunFolder& folder, const Settings& settings, const v1::Checkpoint& checkpoint) {
+// A file of that name that is there already is the user's own, and stays as it is.
+absl::Status WriteFlags(const fs::path& path, const Settings& settings,
+                        const LearnerOptions& options) {
+  if (std::error_code ignored; fs::exists(path, ignored)) return absl::OkStatus();
+  SettingsText text = ToText(settings);
+  text["graphs"] = absl::StrJoin(options.graphs, ",");
+  text["init_model"] = options.init_model;
   std::string flags;
-  for (const auto& [name, value] : ToText(settings)) {
-    absl::StrAppend(&flags, "--", name, "=", value, "\n");
+  for (const auto& [name, value] : text) {
+    if (!value.empty()) absl::StrAppend(&flags, "--", name, "=", value, "\n");
   }
-  KSTEP_RETURN_IF_ERROR(WriteFileAtomically(folder.flags(), flags));
-  return folder.Save(checkpoint);
+  return WriteFileAtomically(path, flags);
 }
 
 void NoteKernels(const std::string& kernels, v1::Checkpoint* checkpoint) {
@@ -97,6 +100,10 @@ void Announce(const Outcome& outcome, const Limits& limits, const Objective& obj
                  updates, 100 * *limits.target_accuracy);
   } else {
     absl::PrintF("Finished %d updates.\n", updates);
+  }
+  if (outcome.skipped > 0) {
+    absl::PrintF("%d updates were not finite, and were skipped. The model may be of no use.\n",
+                 outcome.skipped);
   }
   if (!outcome.summary.empty()) absl::PrintF("Validation: %s\n", outcome.summary);
   const fs::path kstep = fs::path(program_invocation_name).replace_filename("kstep");
@@ -151,7 +158,9 @@ absl::Status RunLearner(const LearnerOptions& options, const std::stop_token& st
       const std::unique_ptr<Cluster> cluster,
       Cluster::Start(options.cluster, *task, job, own.training, settings.units, settings.lag));
   NoteKernels(DescribeKernels(options.device), &*checkpoint);
-  if (!resumes) KSTEP_RETURN_IF_ERROR(Claim(*folder, settings, *checkpoint));
+  // Only now does the folder belong to this run.
+  if (!resumes) KSTEP_RETURN_IF_ERROR(folder->Save(*checkpoint));
+  KSTEP_RETURN_IF_ERROR(WriteFlags(folder->flags(), settings, options));
   KSTEP_ASSIGN_OR_RETURN(Records records, Records::Open(*folder, *checkpoint));
 
   Trainer trainer(settings, limits, *objective, *cluster, *folder, *std::move(checkpoint),

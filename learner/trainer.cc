@@ -70,9 +70,10 @@ absl::StatusOr<Outcome> Trainer::Run(const std::stop_token& stop) {
   status.Update(SaveCheckpoint());
   KSTEP_RETURN_IF_ERROR(status);
   if (const std::optional<Snapshot> passed = evaluator_.passed()) {
-    return Outcome{*passed, true, evaluator_.latest().summary};
+    return Outcome{*passed, true, weights_.skipped(), evaluator_.latest().summary};
   }
-  if (finished) return Outcome{TakeSnapshot(), false, evaluator_.latest().summary};
+  if (finished)
+    return Outcome{TakeSnapshot(), false, weights_.skipped(), evaluator_.latest().summary};
   return absl::CancelledError(absl::StrCat("stopped and saved at update ", weights_.updates(),
                                            "; the same command resumes"));
 }

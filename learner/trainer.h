@@ -30,6 +30,7 @@ struct Limits {
 struct Outcome {
   Snapshot model;
   bool passed = false;
+  int64_t skipped = 0;
   std::string summary;  // Of the last evaluation, if this start of the run made any.
 };
 

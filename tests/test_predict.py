@@ -63,6 +63,7 @@ def test_predictions_are_scored_by_the_label(kstep, tmp_path):
         ([{"move": 2}, {"move": 0}], "frozen"),
         ([{"scores": [1, 2]}, {"move": 0}], "6 vertices"),
         ([{"scores": [float("nan")] * 6}, {"move": 0}], "NaN"),
+        ([{"scores": [None] * 6}, {"move": 0}], "masked"),
         ([{"move": 0}], "1 predictions, for 2"),
         ([{"move": 0}] * 3, "3 predictions, for 2"),
     ],
@@ -101,3 +102,9 @@ def test_a_damaged_model_and_an_unlearned_k_are_errors(kstep, root, tmp_path):
     queries = write(tmp_path / "queries.jsonl", [TRAP, {**TRAP, "k": 4}])
     result = kstep("predict", f"--queries={queries}", check=False)
     assert result.returncode != 0 and "line 2" in result.stderr and "k = 4" in result.stderr
+
+
+@pytest.mark.parametrize("flag", ["--predictions=", "--model=", "--count=5"])
+def test_a_flag_that_would_be_passed_over_is_refused(kstep, sample, flag):
+    result = kstep("evaluate", f"--queries={sample}", flag, check=False)
+    assert result.returncode != 0 and flag.split("=")[0] in result.stderr

@@ -177,3 +177,23 @@ def test_a_terminal_gets_one_redrawn_line_and_a_pipe_plain_ones(bin_dir, trained
     shown = os.read(screen, 1 << 16).decode()
     assert "left\x1b[?7h\r" in shown and "\n" not in shown
     assert (tmp_path / "runs" / "1" / "model.kstep").exists()
+
+
+def test_a_new_target_first_judges_the_model_so_far_on_enough_states(learner, tmp_path):
+    flags = ["--updates=30", "--validation_states=10"]
+    learner(tmp_path, *flags)
+    before = model(tmp_path), metrics(tmp_path)
+    for target in (95, 90):
+        printed = learner(tmp_path, *flags, f"--stop_at_accuracy=0.{target}").stdout
+        assert f"Reached {target}% at update 30" in printed
+        assert (model(tmp_path), metrics(tmp_path)) == before
+
+
+def test_the_flag_file_repeats_the_run_and_never_replaces_the_users(learner, root, tmp_path):
+    learner(tmp_path / "a", f"--graphs={root}/examples", "--seed=3", "--updates=2")
+    mine = tmp_path / "b" / "settings.flags"
+    mine.parent.mkdir()
+    text = (tmp_path / "a" / "settings.flags").read_text() + "# Mine.\n--updates=2\n"
+    mine.write_text(text)
+    learner(mine.parent, f"--flagfile={mine}")
+    assert (model(mine.parent), mine.read_text()) == (model(tmp_path / "a"), text)

@@ -2,21 +2,22 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 namespace kstep {
 namespace {
 
-// The move at `fraction` of the way along those within `tolerance` of the top score. Scores that
-// are all NaN give the first move.
+// The move at `fraction` of the way along those within `tolerance` of the top score. There is none
+// if that score is NaN.
 template <typename Score>
-size_t TopMove(std::span<const Score> scores, double tolerance, double fraction) {
+std::optional<size_t> TopMove(std::span<const Score> scores, double tolerance, double fraction) {
   const double lowest = *std::ranges::max_element(scores) - tolerance;
   const auto is_top = [&](Score score) { return score >= lowest; };
   auto skip = static_cast<int64_t>(fraction * std::ranges::count_if(scores, is_top));
   for (size_t move = 0; move < scores.size(); ++move) {
     if (is_top(scores[move]) && skip-- == 0) return move;
   }
-  return 0;
+  return std::nullopt;
 }
 
 void Add(Comparison& sum, const Comparison& part) {
@@ -43,9 +44,10 @@ void AccuracyReport::Add(const States& states, const Labels& labels, std::span<c
     const auto optimal = states.Of(state, labels.optimal);
     const auto gains = states.Of(state, states.gains);
     const double tolerance = states.scales[state].tolerance();
-    const size_t greedy_move = TopMove(gains, tolerance, ties.Uniform());
-    const size_t policy_move = TopMove(states.Of(state, scores), 0, ties.Uniform());
-    const Comparison result = {{optimal[policy_move], 1}, {optimal[greedy_move], 1}};
+    const size_t greedy_move = TopMove(gains, tolerance, ties.Uniform()).value_or(0);
+    const auto policy_move = TopMove(states.Of(state, scores), 0, ties.Uniform());
+    const Comparison result = {{policy_move && optimal[*policy_move], 1},
+                               {optimal[greedy_move], 1}};
     const bool is_local =
         kind == StateKind::kMixed ? gains[greedy_move] <= tolerance : kind == StateKind::kLocal;
     kstep::Add(is_local ? local : random, result);

@@ -75,5 +75,5 @@ KSTEP_SETTING("update", int, torch_threads, 1, 1, 1024,
 KSTEP_SETTING("validation", int64_t, evaluate_every, 0, 0, 1e12,
               "Updates between evaluations; 0 starts at 10 and spreads out as the run goes on")
 KSTEP_SETTING("validation", int, validation_states, 10000, 10, 2000000,
-              "States of each kind; --stop_at_accuracy raises it to what its proof needs")
+              "States of each kind: fewer on large graphs, more if --stop_at_accuracy needs them")
 // clang-format on
