@@ -83,8 +83,8 @@ SweepPolicy::SweepPolicy(const Layout& layout, const Weights& weights)
 }
 
 void SweepPolicy::Prepare(double progress, double sweeps) {
-  // Beyond the lengths met in training, the network would be guessing.
-  const double length = std::log(std::clamp(sweeps, 50.0, 15000.0) / 1000) / 3;
+  // Far beyond the lengths met in training, the network would be guessing.
+  const double length = std::log(std::clamp(sweeps, 50.0, 8000.0) / 1000) / 3;
   for (size_t kind = 0; kind < coefficients_.size(); ++kind) {
     const auto [sparseness, dominance] = layout_.kinds[kind];
     // Each is shifted and scaled to lie mostly within 1 of 0.
