@@ -1,7 +1,12 @@
 #include "common/policy/forward.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <memory>
+#include <utility>
+
+#include "hwy/cache_control.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "common/policy/forward.cc"
@@ -14,6 +19,7 @@ namespace kstep::HWY_NAMESPACE::layer {
 
 // Rows are multiplied this many at a time: enough to hide the latency of a multiply-add.
 constexpr int kBlock = 8;
+constexpr size_t kCachedRows = 4096;
 
 size_t WholeBlocks(size_t rows) { return (rows + kBlock - 1) / kBlock * kBlock; }
 
@@ -39,16 +45,30 @@ HWY_INLINE void Multiply(const float* in, int depth, const float* matrix, int wi
 
 // Rows past the last whole state are computed from whatever lies there, and never read.
 struct Buffers {
-  float *h, *next, *x;       // For each row.
-  float *pooled, *context;   // For each state.
-  float *gathered, *hidden;  // For one block.
+  float *h, *next, *factors;  // For each row.
+  float *pooled, *context;    // For each state.
+  float *gathered, *hidden;   // For one block.
 };
+
+// Asks for huge pages: gathers on a large graph would otherwise wait on the page tables.
+void Grow(std::vector<float>& scratch, size_t size) {
+  constexpr size_t kHugePage = size_t{2} << 20;
+  scratch.clear();
+  scratch.reserve(size);
+  void* first = scratch.data();
+  if (size_t bytes = size * sizeof(float); std::align(kHugePage, kHugePage, first, bytes)) {
+    madvise(first, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
+  }
+  scratch.resize(size);
+}
 
 Buffers Carve(std::vector<float>& scratch, const Features& features, int width) {
   const size_t rows = WholeBlocks(features.rows()) * width;
   const size_t states = WholeBlocks(features.states()) * width;
-  const size_t size = 3 * rows + (kPooled + 1) * states + (kGathered + 1) * kBlock * width;
-  scratch.resize(std::max(scratch.size(), size + kWidthStep));
+  const size_t factors = (features.rows() + kWidthStep - 1) / kWidthStep * kWidthStep;
+  const size_t size =
+      2 * rows + factors + (kPooled + 1) * states + (kGathered + 1) * kBlock * width;
+  if (scratch.size() < size + kWidthStep) Grow(scratch, size + kWidthStep);
   void* aligned = scratch.data();
   size_t space = scratch.size() * sizeof(float);
   auto* next = static_cast<float*>(
@@ -56,7 +76,7 @@ Buffers Carve(std::vector<float>& scratch, const Features& features, int width) 
   const auto take = [&](size_t count) { return std::exchange(next, next + count); };
   return {take(rows),
           take(rows),
-          take(rows),
+          take(factors),
           take(kPooled * states),
           take(states),
           take(size_t{kGathered} * kBlock * width),
@@ -76,11 +96,23 @@ HWY_INLINE void Embed(const float* embed, int width, const Features& features, B
   }
 }
 
+// On a graph too large for the caches, asks for the neighbours of `row` before they are needed.
+HWY_INLINE void PrefetchNeighbors(const Features& features, size_t row, int width,
+                                  const Buffers& b) {
+  if (features.rows() < kCachedRows || row >= features.rows()) return;
+  for (uint32_t edge = features.offsets[row]; edge < features.offsets[row + 1]; ++edge) {
+    for (int c = 0; c < width; c += kWidthStep) {
+      hwy::Prefetch(b.h + size_t{features.neighbors[edge]} * width + c);
+    }
+    hwy::Prefetch(b.factors + features.neighbors[edge]);
+  }
+}
+
 HWY_INLINE void ApplyLayer(const Parameters<const float*>::Layer& layer, int width,
                            const Features& features, Buffers& b) {
-  Normalize(b.h, features.rows(), width, b.x);
+  InverseRmsOfRows(b.h, features.rows(), width, b.factors);
   for (size_t state = 0; state < features.states(); ++state) {
-    PoolState(features, state, b.x, width, b.pooled + state * kPooled * width);
+    PoolState(features, state, b.h, b.factors, width, b.pooled + state * kPooled * width);
   }
   for (size_t state = 0; state < features.states(); state += kBlock) {
     Multiply<false>(
@@ -93,7 +125,8 @@ HWY_INLINE void ApplyLayer(const Parameters<const float*>::Layer& layer, int wid
     for (int r = 0; r < kBlock; ++r) {
       if (row + r < features.rows()) {
         state += row + r == features.starts[state + 1];
-        GatherRow(features, row + r, b.h, b.x, layer.slope, width,
+        PrefetchNeighbors(features, row + r + kBlock, width, b);
+        GatherRow(features, row + r, b.h, b.factors, layer.slope, width,
                   b.gathered + r * kGathered * width);
       }
       contexts[r] = b.context + state * width;

@@ -65,32 +65,33 @@ HWY_INLINE float Dot(const float* a, const float* b, int width) {
   return Fold(kFloats, sums[0]);
 }
 
-HWY_INLINE float InverseRms(const float* h, int width) {
-  return 1 / std::sqrt(Dot(h, h, width) * (1.0f / width) + kNormEpsilon);
-}
-
-HWY_INLINE void Normalize(const float* h, size_t rows, int width, float* x) {
-  for (size_t at = 0; at < rows * width; at += width) {
-    const Vector factor = All(InverseRms(h + at, width));
-    for (int c = 0; c < width; c += kLanes) Write(Mul(Read(h + at + c), factor), x + at + c);
+// A row's x is its h times its factor. It is never stored, which halves what a gather reads.
+HWY_INLINE void InverseRmsOfRows(const float* h, size_t rows, int width, float* factors) {
+  for (size_t row = 0; row < rows; ++row, h += width) {
+    factors[row] = 1 / std::sqrt(Dot(h, h, width) * (1.0f / width) + kNormEpsilon);
   }
 }
 
+HWY_INLINE Vector ReadX(const float* h, const float* factors, size_t row, int width, int c) {
+  return Mul(Read(h + row * width + c), All(factors[row]));
+}
+
 // Writes the row's kGathered × width numbers.
-HWY_INLINE void GatherRow(const Features& features, size_t row, const float* h, const float* x,
-                          const float* slope, int width, float* gathered) {
+HWY_INLINE void GatherRow(const Features& features, size_t row, const float* h,
+                          const float* factors, const float* slope, int width, float* gathered) {
   const uint32_t begin = features.offsets[row], end = features.offsets[row + 1];
   for (int c = 0; c < width; c += kLanes) {
     const Vector zero = All(0), slopes = Read(slope + c);
     Vector positive = zero, negative = zero, highest = zero;
     for (uint32_t edge = begin; edge < end; ++edge) {
-      const size_t at = size_t{features.neighbors[edge]} * width + c;
-      const Vector share = All(features.shares[edge]), other = Read(x + at);
+      const size_t neighbor = features.neighbors[edge], at = neighbor * width + c;
+      const Vector share = All(features.shares[edge]),
+                   other = ReadX(h, factors, neighbor, width, c);
       positive = Fused(Max(share, zero), other, positive);
       negative = Fused(Max(Neg(share), zero), other, negative);
       highest = Max(highest, Fused(slopes, All(features.couplings[edge]), Read(h + at)));
     }
-    Write(Read(x + row * width + c), gathered + c);
+    Write(ReadX(h, factors, row, width, c), gathered + c);
     Write(positive, gathered + width + c);
     Write(negative, gathered + 2 * width + c);
     Write(highest, gathered + 3 * width + c);
@@ -98,13 +99,13 @@ HWY_INLINE void GatherRow(const Features& features, size_t row, const float* h, 
 }
 
 // Writes the state's kPooled × width numbers.
-HWY_INLINE void PoolState(const Features& features, size_t state, const float* x, int width,
-                          float* pooled) {
+HWY_INLINE void PoolState(const Features& features, size_t state, const float* h,
+                          const float* factors, int width, float* pooled) {
   for (int c = 0; c < width; c += kLanes) {
     Vector top[kPooled];
     for (Vector& place : top) place = All(kPoolFloor);
     for (size_t row = features.starts[state]; row < features.starts[state + 1]; ++row) {
-      Vector value = Read(x + row * width + c);
+      Vector value = ReadX(h, factors, row, width, c);
       for (Vector& place : top) {
         const Vector lower = Min(place, value);
         place = Max(place, value);

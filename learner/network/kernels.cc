@@ -16,8 +16,8 @@ constexpr float kInfinity = std::numeric_limits<float>::infinity();
 HWY_INLINE void AddTo(Vector value, float* to) { Write(Add(Read(to), value), to); }
 
 // Where a maximum is tied, its whole gradient goes to the first that reaches it.
-HWY_INLINE void GatherRowBackward(const Features& features, size_t row, int width, GatherArrays v,
-                                  GatherArrays d) {
+HWY_INLINE void GatherRowBackward(const Features& features, size_t row, int width, GatherValues v,
+                                  GatherGradients d) {
   for (int c = 0; c < width; c += kLanes) {
     const size_t own = row * kGathered * width + c;
     const Vector zero = All(0), slopes = Read(v.slope + c);
@@ -41,8 +41,8 @@ HWY_INLINE void GatherRowBackward(const Features& features, size_t row, int widt
 }
 
 // Each place of the pool is claimed by one row, and each row claims at most one place.
-HWY_INLINE void PoolStateBackward(const Features& features, size_t state, int width, GatherArrays v,
-                                  GatherArrays d) {
+HWY_INLINE void PoolStateBackward(const Features& features, size_t state, int width, GatherValues v,
+                                  GatherGradients d) {
   for (int c = 0; c < width; c += kLanes) {
     const size_t own = state * kPooled * width + c;
     Vector unclaimed[kPooled];
@@ -50,7 +50,7 @@ HWY_INLINE void PoolStateBackward(const Features& features, size_t state, int wi
       unclaimed[place] = Read(v.pooled + own + place * width);
     }
     for (size_t row = features.starts[state]; row < features.starts[state + 1]; ++row) {
-      Vector value = Read(v.x + row * width + c), gradient = All(0);
+      Vector value = ReadX(v.h, v.factors, row, width, c), gradient = All(0);
       for (int place = 0; place < kPooled; ++place) {
         const auto wins = Eq(value, unclaimed[place]);
         gradient = IfThenElse(wins, Read(d.pooled + own + place * width), gradient);
@@ -62,12 +62,13 @@ HWY_INLINE void PoolStateBackward(const Features& features, size_t state, int wi
   }
 }
 
-HWY_INLINE void NormalizeRowBackward(size_t row, int width, GatherArrays v, GatherArrays d) {
+HWY_INLINE void NormalizeRowBackward(size_t row, int width, GatherValues v, GatherGradients d) {
   const size_t at = row * width;
-  const Vector factor = All(InverseRms(v.h + at, width));
-  const Vector along = All(Dot(d.x + at, v.x + at, width) * (-1.0f / width));
+  const Vector factor = All(v.factors[row]);
+  const float* x = v.gathered + row * kGathered * width;
+  const Vector along = All(Dot(d.x + at, x, width) * (-1.0f / width));
   for (int c = 0; c < width; c += kLanes) {
-    AddTo(Mul(factor, Fused(along, Read(v.x + at + c), Read(d.x + at + c))), d.h + at + c);
+    AddTo(Mul(factor, Fused(along, Read(x + c), Read(d.x + at + c))), d.h + at + c);
   }
 }
 
@@ -76,17 +77,17 @@ HWY_INLINE void NormalizeRowBackward(size_t row, int width, GatherArrays v, Gath
 namespace kstep::HWY_NAMESPACE {
 using namespace layer;  // NOLINT(google-build-using-namespace)
 
-void GatherForward(const Features& features, int width, GatherArrays v) {
-  Normalize(v.h, features.rows(), width, v.x);
+void GatherForward(const Features& features, int width, GatherValues v) {
+  InverseRmsOfRows(v.h, features.rows(), width, v.factors);
   for (size_t row = 0; row < features.rows(); ++row) {
-    GatherRow(features, row, v.h, v.x, v.slope, width, v.gathered + row * kGathered * width);
+    GatherRow(features, row, v.h, v.factors, v.slope, width, v.gathered + row * kGathered * width);
   }
   for (size_t state = 0; state < features.states(); ++state) {
-    PoolState(features, state, v.x, width, v.pooled + state * kPooled * width);
+    PoolState(features, state, v.h, v.factors, width, v.pooled + state * kPooled * width);
   }
 }
 
-void GatherBackward(const Features& features, int width, GatherArrays v, GatherArrays d) {
+void GatherBackward(const Features& features, int width, GatherValues v, GatherGradients d) {
   for (size_t state = 0; state < features.states(); ++state) {
     const size_t first = features.starts[state], end = features.starts[state + 1];
     for (size_t row = first; row < end; ++row) GatherRowBackward(features, row, width, v, d);
@@ -135,12 +136,12 @@ HWY_EXPORT(GatherBackward);
 HWY_EXPORT(ActivateForward);
 HWY_EXPORT(ActivateBackward);
 
-void GatherForward(const Features& features, int width, GatherArrays values) {
+void GatherForward(const Features& features, int width, GatherValues values) {
   HWY_DYNAMIC_DISPATCH(GatherForward)(features, width, values);
 }
 
-void GatherBackward(const Features& features, int width, GatherArrays values,
-                    GatherArrays gradients) {
+void GatherBackward(const Features& features, int width, GatherValues values,
+                    GatherGradients gradients) {
   HWY_DYNAMIC_DISPATCH(GatherBackward)(features, width, values, gradients);
 }
 

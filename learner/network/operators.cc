@@ -27,10 +27,12 @@ struct FusedGather : torch::autograd::Function<FusedGather> {
   static variable_list forward(AutogradContext* context, const at::Tensor& h,
                                const at::Tensor& slope, const Features* features) {
     const int64_t width = h.size(1), states = features->states();
-    const at::Tensor x = at::empty_like(h), gathered = at::empty({h.size(0), kGathered * width}),
+    const at::Tensor factors = at::empty({h.size(0)}),
+                     gathered = at::empty({h.size(0), kGathered * width}),
                      pooled = at::empty({states, kPooled * width});
-    GatherForward(*features, width, {Data(h), Data(slope), Data(x), Data(gathered), Data(pooled)});
-    context->save_for_backward({h, slope, x, gathered, pooled});
+    GatherForward(*features, width,
+                  {Data(h), Data(slope), Data(factors), Data(gathered), Data(pooled)});
+    context->save_for_backward({h, slope, factors, gathered, pooled});
     Remember(context, features);
     return {gathered, pooled};
   }
@@ -38,7 +40,7 @@ struct FusedGather : torch::autograd::Function<FusedGather> {
   static variable_list backward(AutogradContext* context, const variable_list& gradients) {
     const variable_list saved = context->get_saved_variables();
     const at::Tensor h = at::zeros_like(saved[0]), slope = at::zeros_like(saved[1]),
-                     x = at::zeros_like(saved[2]), gathered = gradients[0].contiguous(),
+                     x = at::zeros_like(saved[0]), gathered = gradients[0].contiguous(),
                      pooled = gradients[1].contiguous();
     GatherBackward(Recall(context), h.size(1),
                    {Data(saved[0]), Data(saved[1]), Data(saved[2]), Data(saved[3]), Data(saved[4])},
