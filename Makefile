@@ -6,6 +6,7 @@
 #   make lint        check the format and style of all C++ and Python
 #   make benchmarks  build what the scripts in bench/ need
 #   make wheel       build a Python wheel with the programs inside, into dist/
+#   make study       run every experiment of docs/study.md, and redraw it
 #   make install     install into PREFIX
 #
 # Outside CI: make test-torch-wheel, make fuzz-formats, and the targets of deploy/cluster.mk.
@@ -26,7 +27,7 @@ configure = cmake -S . -B $(BUILD) $(if $(wildcard $(BUILD)/CMakeCache.txt),,-G 
             --log-level=WARNING $(1) $(CMAKE_FLAGS)
 build = cmake --build $(BUILD) --parallel $(JOBS) --target $(1)
 
-.PHONY: all train test lint benchmarks wheel install clean everything venv
+.PHONY: all train test lint study benchmarks wheel install clean everything venv
 .PHONY: test-torch-wheel fuzz-formats
 .NOTPARALLEL:
 
@@ -53,6 +54,9 @@ lint: everything venv
 	scripts/lint.sh $(BUILD) $(JOBS)
 
 benchmarks: everything venv
+
+study: benchmarks
+	PYTHONPATH=python $(VENV)/bin/python -m kstep.study --page=docs/study.md $(FLAGS)
 
 wheel:
 	@scripts/install_packages.sh build wheel
