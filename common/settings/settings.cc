@@ -19,7 +19,6 @@ SettingsText DefaultsOf(const std::string& policy) {
           {"degree", "4..20"},
           {"weights", "unit,signed,uniform,gaussian,heavy_tailed"},
           {"balance", "rl"},
-          {"learning_rate", "0.03"},
           {"schedule_updates", "1000"},
           {"evaluate_every", "100"}};
 }

@@ -48,8 +48,8 @@ KSTEP_SETTING("work", int, label_nodes, 0, 0, 100000,
 KSTEP_SETTING("work", int64_t, label_budget, 0, 0, 1e18,
               "Label only a fixed pool of this many states; 0 means no limit")
 
-KSTEP_SETTING("sweep policy", Range<int>, sweeps, Range<int>({100, 2000}), 1, 1e6,
-              "The lengths of its runs, which grow through this range over the schedule")
+KSTEP_SETTING("sweep policy", Range<int>, sweeps, Range<int>({20, 4000}), 1, 1e6,
+              "The lengths of its runs; the longer ones are drawn more often")
 KSTEP_SETTING("sweep policy", int, unit_runs, 4, 1, 4096,
               "Runs in a work unit, each of 32 perturbed policies on one graph")
 KSTEP_SETTING("sweep policy", double, perturbation, 0.04, 1e-6, 10,

@@ -68,9 +68,12 @@ std::vector<float> SweepPolicy::InitialParameters(Random& random) {
   for (int i = 0; i < kHiddenWeights; ++i) {
     parameters[i] = static_cast<float>(random.Gaussian() * (i % kInputs == 1 ? 0.7 : 0.35));
   }
-  // Each coefficient's value halfway through a run, and its rise from there to the end.
-  constexpr float kLines[Coefficients::kCount][2] = {
-      {3, 0.5f}, {-1.2f, 0}, {0.1f, 1}, {0.1f, 0}, {0.2f, -0.1f}, {-0.6f, -0.3f}, {-0.15f, 0}};
+  // Each coefficient's value halfway through a run, and its rise from there to the end. These
+  // lines suit ±1 tori. Other families can be learned from them, while from lines that suit random
+  // graphs, training never catches annealing on lattices.
+  constexpr float kLines[Coefficients::kCount][2] = {{4.4f, -0.7f}, {-1.6f, 1.3f},  {0.4f, 0},
+                                                     {1, -0.9f},    {-1.1f, -0.1f}, {-1.2f, -1.4f},
+                                                     {1.5f, 0.7f}};
   for (int i = 0; i < Coefficients::kCount; ++i) {
     std::ranges::copy(kLines[i], &parameters[kHiddenWeights + i * (kInputs + kHidden)]);
   }
@@ -84,7 +87,7 @@ SweepPolicy::SweepPolicy(const Layout& layout, const Weights& weights)
 
 void SweepPolicy::Prepare(double progress, double sweeps) {
   // Far beyond the lengths met in training, the network would be guessing.
-  const double length = std::log(std::clamp(sweeps, 50.0, 8000.0) / 1000) / 3;
+  const double length = std::log(std::clamp(sweeps, 20.0, 16000.0) / 1000) / 3;
   for (size_t kind = 0; kind < coefficients_.size(); ++kind) {
     const auto [sparseness, dominance] = layout_.kinds[kind];
     // Each is shifted and scaled to lie mostly within 1 of 0.

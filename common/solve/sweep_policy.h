@@ -24,8 +24,8 @@ class SweepPolicy final : public Rule {
   using Weights = std::vector<PerReplica<float>>;
   static Weights Shared(std::span<const float> parameters);
 
-  // Where training starts: follow the field, less the vertex's own echo in it, and hold on to a
-  // side ever more firmly.
+  // Where training starts: follow the field, less the vertex's own echo in it, with noise
+  // that fades.
   static std::vector<float> InitialParameters(Random& random);
 
   // The layout and the weights must outlive the policy.

@@ -11,9 +11,9 @@
 namespace kstep {
 namespace {
 
-// Runs start short, which is cheap, and lengthen over the schedule: on a logarithmic scale, their
-// range moves from the lowest part of --sweeps to the highest.
-constexpr double kLengthWindow = 0.5;
+// Lengths are drawn from --sweeps on a logarithmic scale, the longer ones more often: a policy
+// stalls on runs longer than it has met. At first, to save time, only this much of it is used.
+constexpr double kFirstReach = 0.8;
 constexpr double kLastPerturbation = 0.4;  // As a share of the first.
 constexpr int kUnreducedOneIn = 4;         // So that --noreduce meets nothing new.
 
@@ -75,7 +75,7 @@ class SweepTask : public Task {
     const Layout layout(graph);
     SweepPolicy policy(layout, weights);
     const auto [fewest, most] = settings_.sweeps;
-    const double along = std::lerp(progress, random.Uniform(), kLengthWindow);
+    const double along = std::sqrt(random.Uniform()) * std::lerp(kFirstReach, 1.0, progress);
     const int64_t sweeps =
         std::llround(fewest * std::pow(static_cast<double>(most) / fewest, along));
     Budget budget;
