@@ -136,8 +136,11 @@ def _from_sparse(matrix: Any) -> Graphs:
     matrix = matrix.tocsr(copy=True)
     matrix.sum_duplicates()
     matrix.eliminate_zeros()
-    entries = matrix.tocoo()
-    return _one(matrix.shape[0], entries.row, entries.col, entries.data)
+    entries, mirror = matrix.tocoo(), matrix.tocsc()
+    parts = ("indptr", "indices", "data")
+    symmetric = all(np.array_equal(getattr(matrix, part), getattr(mirror, part)) for part in parts)
+    listed = entries.row < entries.col if symmetric else slice(None)
+    return _one(matrix.shape[0], entries.row[listed], entries.col[listed], entries.data[listed])
 
 
 def _from_edge_index(graph: EdgeIndex, vertices: int | None) -> Graphs:

@@ -60,11 +60,14 @@ def solve(
 
 def _gset(graph: Graphs) -> bytes:
     weights: Any = graph.weights
+    line = b"%d %d %r\n"
     if (abs(weights) < 2**53).all() and (weights == weights.round()).all():
-        weights = weights.astype(int)  # They are much quicker to print.
-    edges = zip((graph.u + 1).tolist(), (graph.v + 1).tolist(), weights.tolist(), strict=True)
-    lines = (f"{u} {v} {weight}\n" for u, v, weight in edges)
-    return f"{graph.vertices[0]} {len(weights)}\n{''.join(lines)}".encode()
+        weights, line = weights.astype(int), b"%d %d %d\n"  # They are much quicker to print.
+    numbers = [0] * (3 * len(weights))
+    for start, column in enumerate((graph.u + 1, graph.v + 1, weights)):
+        numbers[start::3] = column.tolist()
+    # One call formats every line, which is much quicker than a call for each.
+    return b"%d %d\n" % (graph.vertices[0], len(weights)) + line * len(weights) % tuple(numbers)
 
 
 def _partition(start: Any) -> str:
