@@ -1,6 +1,6 @@
 """Measures the processor time that the learner, an actor and an oracle spend on one work unit.
 
-Usage: python3 bench/cluster_cost.py [--bin=FOLDER] [--updates=N] [LEARNER FLAG...]
+Usage: python3 bench/cluster_cost.py [--updates=N] [LEARNER FLAG...]
 
 A short run is subtracted from a long one, which leaves out starting and ending.
 """
@@ -12,6 +12,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from programs import BIN
+
 PROGRAMS = ("learner", "actor", "oracle_service")
 
 
@@ -22,10 +24,10 @@ def processor_seconds(process: "subprocess.Popen[str]") -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def run(folder: Path, updates: int, flags: list[str]) -> tuple[int, list[float]]:
+def run(updates: int, flags: list[str]) -> tuple[int, list[float]]:
     """Returns the number of units, and each program's processor time."""
     with tempfile.TemporaryDirectory() as run_dir:
-        command = [f"{folder}/learner", "--actors=0", "--listen=127.0.0.1:0"]
+        command = [f"{BIN}/learner", "--actors=0", "--listen=127.0.0.1:0"]
         command += ["--validation_states=10", *flags]
         command += [f"--run_dir={run_dir}", f"--updates={updates}", "--evaluate_every=1000000"]
         learner = subprocess.Popen(
@@ -39,7 +41,7 @@ def run(folder: Path, updates: int, flags: list[str]) -> tuple[int, list[float]]
         else:
             raise SystemExit(line)
         worker_flags = [f"--learner={address[1]}", "--log_level=error"]
-        workers = [subprocess.Popen([folder / p, *worker_flags], text=True) for p in PROGRAMS[1:]]
+        workers = [subprocess.Popen([BIN / p, *worker_flags], text=True) for p in PROGRAMS[1:]]
         learner.stderr.read()
         seconds = [processor_seconds(process) for process in [learner, *workers]]
         units = re.findall(r"^--units=(\d+)", Path(run_dir, "settings.flags").read_text(), re.M)
@@ -48,11 +50,10 @@ def run(folder: Path, updates: int, flags: list[str]) -> tuple[int, list[float]]
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
-    parser.add_argument("--bin", type=Path, default=os.environ.get("KSTEP_BIN", "build/bin"))
     parser.add_argument("--updates", type=int, default=300)
     options, flags = parser.parse_known_args()
-    few, short = run(options.bin, max(1, options.updates // 10), flags)
-    many, long = run(options.bin, options.updates, flags)
+    few, short = run(max(1, options.updates // 10), flags)
+    many, long = run(options.updates, flags)
     costs = [(b - a) / (many - few) for a, b in zip(short, long, strict=True)]
     for program, cost in zip(PROGRAMS, costs, strict=True):
         print(f"{program:15} {1000 * cost:8.2f} ms a unit")

@@ -4,7 +4,6 @@ Run it with the package on the path: PYTHONPATH=python.
 """
 
 import functools
-import os
 import statistics
 import subprocess
 import sys
@@ -15,10 +14,10 @@ from pathlib import Path
 
 import numpy as np
 import scipy.sparse
+from programs import BIN, KSTEP
 
 import kstep
 
-BIN = Path(os.environ.setdefault("KSTEP_BIN", str(Path(__file__).parent.parent / "build" / "bin")))
 SIZES = [50, 50_000, 500_000]  # Vertices, with five edges for each.
 
 
@@ -58,7 +57,7 @@ def time_size(vertices: int, folder: Path, oracle: kstep.Oracle) -> dict[str, st
         "sample --count=1 --packed": [],
     }
     calls: dict[str, Callable[[], object]] = {
-        f"kstep {name}": functools.partial(run, BIN / "kstep", *name.split(), graph, *flags)
+        f"kstep {name}": functools.partial(run, KSTEP, *name.split(), graph, *flags)
         for name, flags in commands.items()
     }
     calls["oracle.label(matrix, sides)"] = lambda: oracle.label(matrix, state)
@@ -67,13 +66,13 @@ def time_size(vertices: int, folder: Path, oracle: kstep.Oracle) -> dict[str, st
     )
     calls["kstep.solve(matrix, steps=10)"] = lambda: kstep.solve(matrix, steps=10)
     row = {f"`{name}`": milliseconds(call) for name, call in calls.items()}
-    predict = (BIN / "kstep", "predict", graph, f"--sides={sides}")
+    predict = (KSTEP, "predict", graph, f"--sides={sides}")
     return {**row, "Peak memory of `kstep predict`, MiB": peak_mebibytes(*predict)}
 
 
 def time_the_rest(folder: Path) -> dict[str, str]:
     queries = folder / "queries.jsonl"
-    queries.write_bytes(subprocess.check_output([BIN / "kstep", "sample", "--count=10000"]))
+    queries.write_bytes(subprocess.check_output([KSTEP, "sample", "--count=10000"]))
 
     def train() -> None:
         run(
@@ -84,10 +83,10 @@ def time_the_rest(folder: Path) -> dict[str, str]:
         )
 
     calls: dict[str, Callable[[], object]] = {
-        "`kstep sample`, 10,000 states": lambda: run(BIN / "kstep", "sample", "--count=10000"),
-        "`kstep label`, 10,000 queries": lambda: run(BIN / "kstep", "label", "--queries", queries),
-        "`kstep predict`, the same": lambda: run(BIN / "kstep", "predict", "--queries", queries),
-        "`kstep evaluate`, 20,000 states": lambda: run(BIN / "kstep", "evaluate"),
+        "`kstep sample`, 10,000 states": lambda: run(KSTEP, "sample", "--count=10000"),
+        "`kstep label`, 10,000 queries": lambda: run(KSTEP, "label", "--queries", queries),
+        "`kstep predict`, the same": lambda: run(KSTEP, "predict", "--queries", queries),
+        "`kstep evaluate`, 20,000 states": lambda: run(KSTEP, "evaluate"),
         "`learner --actors=2 --updates=1`": train,
         "`python -c 'import kstep'`": lambda: run(sys.executable, "-c", "import kstep"),
         "`kstep.Oracle().close()`": lambda: kstep.Oracle().close(),

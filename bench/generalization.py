@@ -5,12 +5,11 @@ DATA, if given, has the folders gset and biqmac (docs/benchmarks.md says where t
 
 import argparse
 import json
-import os
 import subprocess
 from pathlib import Path
 from typing import Any
 
-KSTEP = Path(os.environ.get("KSTEP_BIN", Path(__file__).parent.parent / "build" / "bin")) / "kstep"
+from programs import KSTEP
 
 GENERATED = {
     "Erdős–Rényi, 1,000, degree 5": "--nodes=1000 --p=0.005",

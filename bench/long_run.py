@@ -11,7 +11,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-BIN = Path(os.environ.get("KSTEP_BIN", Path(__file__).parent.parent / "build" / "bin"))
+from programs import BIN, KSTEP
 
 
 def mebibytes(pid: str) -> float:
@@ -40,7 +40,7 @@ def main() -> None:
     peaks = ", ".join(f"{max(quarter):.0f}" for quarter in quarters)
     print(f"{time.perf_counter() - started:.1f} s; peak MiB by quarter: {peaks}", flush=True)
     model = f"--model={folder}/model.kstep"
-    subprocess.run([BIN / "kstep", "evaluate", model, "--count=100000"], check=True)
+    subprocess.run([KSTEP, "evaluate", model, "--count=100000"], check=True)
 
 
 if __name__ == "__main__":

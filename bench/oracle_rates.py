@@ -13,12 +13,12 @@ import statistics
 import subprocess
 import time
 from collections.abc import Callable
-from pathlib import Path
 
 import grpc
 import numpy as np
 import torch
 import torch_trainer
+from programs import BIN
 
 import kstep
 from kstep.v1 import oracle_pb2 as pb
@@ -77,14 +77,14 @@ def time_service(address: str, data: kstep.Sample) -> None:
     print(f"{'Python, one query':32} {latency(lambda: oracle.label(matrices[0], data.sides[0]))}")
 
 
-def time_kernels(build: Path, data: kstep.Sample) -> None:
+def time_kernels(data: kstep.Sample) -> None:
     torch.set_num_threads(1)
     peer = torch_trainer.Oracle(20, 3, "cpu")
     couplings = torch.from_numpy(data.couplings())
     assert (peer.optimal_moves(couplings).numpy() == data.labels.optimal).all()
     theirs = rate(len(data), lambda: peer.optimal_moves(couplings))
     flags = ["--benchmark_filter=cost/n=20/k=3/random", "--benchmark_format=json"]
-    report = subprocess.check_output([build / "benchmarks" / "search_benchmark", *flags])
+    report = subprocess.check_output([BIN.parent / "benchmarks" / "search_benchmark", *flags])
     ours = json.loads(report)["benchmarks"][0]["items_per_second"]
     print(f"{'matrix product, one core':32} {theirs:12,.0f} labels/s")
     print(f"{'in process, one core':32} {ours:12,.0f} labels/s: {ours / theirs:.0f} times as many")
@@ -92,19 +92,18 @@ def time_kernels(build: Path, data: kstep.Sample) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--build", type=Path, default=Path(__file__).parent.parent / "build")
     parser.add_argument("--states", type=int, default=100_000)
     args = parser.parse_args()
-    os.environ.update(KSTEP_BIN=str(args.build / "bin"), KSTEP_TOKEN="")
+    os.environ["KSTEP_TOKEN"] = ""
     data = kstep.sample(args.states, kind="random")
-    command = [args.build / "bin" / "oracle_service", "--listen=127.0.0.1:0"]
+    command = [BIN / "oracle_service", "--listen=127.0.0.1:0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as service:
         try:
             assert service.stderr is not None
             time_service(re.findall(r"listening on (\S+)", service.stderr.readline())[0], data)
         finally:
             service.terminate()
-    time_kernels(args.build, data)
+    time_kernels(data)
 
 
 if __name__ == "__main__":

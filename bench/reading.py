@@ -3,7 +3,6 @@
 import argparse
 import gzip
 import json
-import os
 import subprocess
 import tempfile
 import time
@@ -13,8 +12,7 @@ from typing import Any
 
 import networkx as nx
 import numpy as np
-
-KSTEP = Path(os.environ.get("KSTEP_BIN", Path(__file__).parent.parent / "build" / "bin")) / "kstep"
+from programs import KSTEP
 
 
 def after_header(delimiter: str | None, names: type) -> Callable[[Path], Any]:

@@ -17,9 +17,9 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from programs import KSTEP
 from solving_report import Result, add_report_arguments, read_results, report
 
-KSTEP = Path(os.environ.get("KSTEP_BIN", Path(__file__).parent.parent / "build" / "bin")) / "kstep"
 # dwave-samplers' tabu search holds the graph as several dense matrices.
 MOST_TABU_VERTICES = 3000
 

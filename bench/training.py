@@ -13,6 +13,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from programs import BIN, KSTEP
+
 HERE = Path(__file__).resolve().parent
 PEER_FLAGS = ["--mine=3", "--updates=1000", "--evaluations=20", "--stop-at=0.99"]
 
@@ -21,17 +23,15 @@ def output(*command: str | Path) -> str:
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
 
-def run_ours(programs: Path, seed: int) -> tuple[float, float, float]:
+def run_ours(seed: int) -> tuple[float, float, float]:
     """Seconds, then accuracy on random states and on local optima."""
     with tempfile.TemporaryDirectory() as folder:
         flags = ["--actors=2", "--stop_at_accuracy=0.99", f"--seed={seed}", f"--run_dir={folder}"]
         started = time.perf_counter()
-        output(programs / "learner", *flags)
+        output(BIN / "learner", *flags)
         seconds = time.perf_counter() - started
         model = f"--model={folder}/model.kstep"
-        report = json.loads(
-            output(programs / "kstep", "evaluate", model, "--count=100000", "--json")
-        )
+        report = json.loads(output(KSTEP, "evaluate", model, "--count=100000", "--json"))
     return seconds, report["accuracy_random"], report["accuracy_local"]
 
 
@@ -43,13 +43,12 @@ def run_peer(seed: int) -> tuple[float, float, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--bin", type=Path, default=HERE.parent / "build" / "bin")
     parser.add_argument("--seeds", type=int, default=5)
     args = parser.parse_args()
     print("seed   kstep s  random   local    peer s  random   local")
     ours, peer = [], []
     for seed in range(1, args.seeds + 1):
-        ours.append(run_ours(args.bin, seed))
+        ours.append(run_ours(seed))
         peer.append(run_peer(seed))
         cells = (f"{s:10.2f}{random:8.2%}{local:8.2%}" for s, random, local in (ours[-1], peer[-1]))
         print(f"{seed:4}" + "".join(cells), flush=True)
