@@ -17,9 +17,6 @@ class StopSignal {
 
   std::stop_token token() const { return source_.get_token(); }
 
-  // Stops as a signal would.
-  void RequestStop() { source_.request_stop(); }
-
  private:
   void Watch();
 

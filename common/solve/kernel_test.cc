@@ -16,6 +16,12 @@
 namespace kstep {
 namespace {
 
+Sides SidesOf(const Population& population, int replica) {
+  Sides sides;
+  for (const uint32_t word : population.sides) sides.push_back((word >> replica) & 1);
+  return sides;
+}
+
 TEST(Reduction, KeepsTheOptimum) {
   size_t removed = 0;
   for (uint64_t seed = 0; seed < 400; ++seed) {
@@ -54,7 +60,7 @@ TEST(Merge, TakesTheBestOfEachComponent) {
     for (Vertex v = 0; v < n; ++v) population.sides.push_back(uint32_t{optimum.sides[v]} << copy);
   }
   const Graph graph(kReplicas * n, edges);
-  for (int r = 0; r < kReplicas; ++r) population.cuts[r] = CutValue(graph, population.SidesOf(r));
+  for (int r = 0; r < kReplicas; ++r) population.cuts[r] = CutValue(graph, SidesOf(population, r));
   Answer best = Answer::Of(graph, Sides(graph.vertices()));
   Merge(graph, population, kReplicas, Budget(), random, best);
   ASSERT_GT(optimum.cut, 0);
@@ -73,7 +79,7 @@ TEST(Merge, IsNeverWorseThanAParentAndKnowsItsCut) {
     Merge(graph, population, kReplicas, budget, random, best);
     ASSERT_NEAR(best.cut, CutValue(graph, best.sides), 1e-7);
     for (int r = 0; r < kReplicas; ++r) {
-      ASSERT_NEAR(population.cuts[r], CutValue(graph, population.SidesOf(r)), 1e-7);
+      ASSERT_NEAR(population.cuts[r], CutValue(graph, SidesOf(population, r)), 1e-7);
       ASSERT_GE(best.cut, population.cuts[r] - 1e-7);
     }
   }
@@ -139,9 +145,9 @@ TEST(Replicas, FollowTheStatedRule) {
   int differences = 0;
   for (int r = 0; r < kReplicas; ++r) {
     std::vector<double> x, m(graph.vertices());
-    for (const uint8_t side : start.SidesOf(r)) x.push_back(1 - 2 * side);
+    for (const uint8_t side : SidesOf(start, r)) x.push_back(1 - 2 * side);
     for (int sweep = 0; sweep < 3; ++sweep) FollowSlowly(layout, kRule, x, m);
-    const Sides sides = replicas.population().SidesOf(r);
+    const Sides sides = SidesOf(replicas.population(), r);
     for (Vertex v = 0; v < graph.vertices(); ++v) differences += sides[v] != (x[v] < 0);
   }
   // Rounding may tip a vertex that is almost at 0.

@@ -221,12 +221,6 @@ std::array<int, kReplicas> Population::Ranking() const {
   return ranking;
 }
 
-Sides Population::SidesOf(int replica) const {
-  Sides result(sides.size());
-  for (size_t v = 0; v < sides.size(); ++v) result[v] = (sides[v] >> replica) & 1;
-  return result;
-}
-
 Replicas::Replicas(const Layout& layout, Random& random)
     : layout_(layout),
       positions_(ZerosOnHugePages(layout.vertices.size())),

@@ -27,7 +27,6 @@ struct Population {
 
   // The replicas, from the largest cut down.
   std::array<int, kReplicas> Ranking() const;
-  Sides SidesOf(int replica) const;
 };
 
 // A vertex holds a position x in [-1, 1], whose sign s is its side, and a memory m. With the field
