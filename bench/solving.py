@@ -22,6 +22,8 @@ from solving_report import Result, add_report_arguments, read_results, report
 
 # dwave-samplers' tabu search holds the graph as several dense matrices.
 MOST_TABU_VERTICES = 3000
+# Its annealing takes sweeps and no time limit, so it is run again until it fills the time.
+MOST_FITTING_RUNS = 8
 
 
 class Graph:
@@ -64,12 +66,14 @@ def run_dwave(graph: Graph, method: str, seconds: float, seed: int) -> Answer:
         scale = np.sqrt(2 * (graph.weights**2).sum() / graph.vertices)
         betas = (1 / (0.65 * scale), 1 / (0.08 * scale))
         sweeps = 10
-        for next_seconds in (seconds / 10, seconds, 0):
+        for attempt in range(MOST_FITTING_RUNS):
             samples = samplers.SimulatedAnnealingSampler().sample(
                 model, num_sweeps=sweeps, beta_range=betas, seed=seed
             )
             took = samples.info["timing"]["sampling_ns"] / 1e9
-            sweeps = max(10, round(sweeps * next_seconds / took))
+            if attempt > 1 and 0.95 < took / seconds < 1.2:
+                break
+            sweeps = max(10, round(sweeps * (seconds if attempt else seconds / 3) / took))
         seconds = took
     return np.array([samples.first.sample[v] for v in range(graph.vertices)]), seconds
 
