@@ -9,6 +9,7 @@ import numpy as np
 import numpy.typing as npt
 from matplotlib import rcParams
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from scipy import stats
 
@@ -36,6 +37,12 @@ def draw_band(
     axes.plot(x, mean, color=f"C{colour}", label=label)
     axes.fill_between(x, mean - margin, mean + margin, color=f"C{colour}", alpha=0.15, lw=0)
     axes.grid(alpha=0.3)
+
+
+def label_plainly(axis: Axis) -> None:
+    """For a logarithmic axis, whose own labels need the mathematical text that is turned off."""
+    axis.set_major_formatter("{x:,g}")
+    axis.set_minor_formatter("")
 
 
 def new_figure(rows: int, columns: int) -> tuple[Figure, list[list[Axes]]]:

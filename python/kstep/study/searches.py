@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from kstep import _programs
-from kstep.study.page import Array, Page, draw_band, new_figure, percent, table
+from kstep.study.page import Array, Page, draw_band, label_plainly, new_figure, percent, table
 from kstep.study.runs import Flags, Runner, kstep
 
 METHODS = ["greedy", "lookahead", "policy", "tabu", "anneal", "sweep"]
@@ -60,9 +60,9 @@ def _gaps(graph: Path, runner: Runner) -> dict[str, Array]:
 
 
 def _report_cuts(graphs: dict[str, Path], runner: Runner, page: Page) -> None:
-    figure, (by_steps, by_time) = new_figure(2, len(graphs))
+    figure, panels = new_figure(len(graphs), 2)
     rows = []
-    for (name, graph), steps, time in zip(graphs.items(), by_steps, by_time, strict=True):
+    for (name, graph), (steps, time) in zip(graphs.items(), panels, strict=True):
         gaps = _gaps(graph, runner)
         for colour, (method, gap) in enumerate(gaps.items()):
             x = SWEEPS if method in SWEEPING else FLIPS_PER_VERTEX
@@ -71,8 +71,10 @@ def _report_cuts(graphs: dict[str, Path], runner: Runner, page: Page) -> None:
         for axes, label in ((steps, "flips for each vertex, or sweeps"), (time, "seconds")):
             axes.set_yscale("symlog", linthresh=0.1)
             axes.set(title=name, xscale="log", xlabel=label, ylabel="gap, %", ylim=(-0.02, 30))
+            label_plainly(axes.xaxis)
+            label_plainly(axes.yaxis)
         rows.append([name, *(percent(list(gap[:, -1])) for gap in gaps.values())])
-    by_steps[0].legend(fontsize="small")
+    panels[0][1].legend(fontsize="small")
     page.draw("search_cuts", figure)
     page.write("search_table", table([f"Gap at {SECONDS[-1]} s, %", *METHODS], rows))
 
@@ -103,6 +105,7 @@ def _report_decisions(program: Path, runner: Runner, page: Page) -> None:
             cells = ["-" if np.isnan(time) else f"{float(f'{time:.2g}'):,g}" for time in row]
             rows.append([str(n), label, *cells])
         axes.set(title=f"n = {n}", xlabel="k", ylabel="µs for one decision", yscale="log")
+        label_plainly(axes.yaxis)
         axes.grid(alpha=0.3)
     panels[0].legend(fontsize="small")
     page.draw("search_decisions", figure)
