@@ -11,6 +11,8 @@ from kstep.study.runs import Figures, Flags, Run, Runner, kstep
 TUNING_SEED = 1000
 RATE_STEP = 3
 MOST_RATE_STEPS = 7
+# Below this accuracy a run has diverged, and a better neighbour would be better only by chance.
+DIVERGED = 0.5
 FIRST_RATES = {"adam": 0.01, "sgd": 0.1}
 REPORT_STATES = 20_000
 # Local search is tried on graphs five times the size of training's, with the same mean degree.
@@ -84,11 +86,12 @@ def choose_rate(flags: Flags, runner: Runner) -> float:
     def accuracy(rung: int) -> float:
         rate = _rounded(first * RATE_STEP**rung)
         last = runner.train({**flags, "learning_rate": rate, "seed": TUNING_SEED}).metrics[-1]
-        return float(last["accuracy_random"] + last["accuracy_local"])
+        return float(last["accuracy_random"] + last["accuracy_local"]) / 2
 
     rung = 0
     for _ in range(0 if runner.effort.quick else MOST_RATE_STEPS):
-        best = max((rung, rung - 1, rung + 1), key=accuracy)
+        diverged = accuracy(rung) < DIVERGED
+        best = rung - 1 if diverged else max((rung, rung - 1, rung + 1), key=accuracy)
         if best == rung:
             break
         rung = best
