@@ -96,7 +96,7 @@ def main() -> None:
     args = parser.parse_args()
     os.environ["KSTEP_TOKEN"] = ""
     data = kstep.sample(args.states, kind="random")
-    command = [BIN / "oracle_service", "--listen=127.0.0.1:0"]
+    command = [str(BIN / "oracle_service"), "--listen=127.0.0.1:0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as service:
         try:
             assert service.stderr is not None
