@@ -48,15 +48,17 @@ def test_a_users_grid_keeps_its_names_as_text_and_its_errors_clear(monkeypatch, 
             run_study(monkeypatch, mine, f"--runs={tmp_path}")
 
 
-def test_the_ladder_finds_the_best_rate(tmp_path):
+@pytest.mark.parametrize(("peak", "rate"), [(0.25, 0.27), (0.0004, 0.00037)])
+def test_the_ladder_finds_the_best_rate(tmp_path, peak, rate):
     class Peaked:
         effort = Effort(seeds=2, quick=False)
 
         def train(self, flags):
-            accuracy = -abs(math.log(flags["learning_rate"] / 0.25))
-            return Run(tmp_path, [{"accuracy_random": accuracy, "accuracy_local": 0}])
+            above = math.log(flags["learning_rate"] / peak)
+            accuracy = 0 if above > 2 else 0.99 - abs(above) / 100  # Far above, it diverges.
+            return Run(tmp_path, [{"accuracy_random": accuracy, "accuracy_local": accuracy}])
 
-    assert grid.choose_rate({}, Peaked()) == 0.27
+    assert grid.choose_rate({}, Peaked()) == rate
 
 
 def test_intervals_are_students():
