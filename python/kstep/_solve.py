@@ -46,7 +46,7 @@ def solve(
         start = None if start is None else in_order(start, names)
         packed = as_graph(graph, None if start is None else len(start), weight)
         names = range(packed.vertices[0]) if names is None else names
-        path, text, options["format"] = "-", _gset(packed), "gset"
+        path, text, options["format"] = "-", gset_text(packed), "gset"
     with tempfile.TemporaryDirectory() as folder:
         if start is not None:
             options["start"] = Path(folder, "start")
@@ -58,16 +58,16 @@ def solve(
     return Solution(answer["cut"], sides, answer["method"], answer["seconds"])
 
 
-def _gset(graph: Graphs) -> bytes:
+def gset_text(graph: Graphs) -> bytes:
     weights: Any = graph.weights
-    line = b"%d %d %r\n"
     if (abs(weights) < 2**53).all() and (weights == weights.round()).all():
-        weights, line = weights.astype(int), b"%d %d %d\n"  # They are much quicker to print.
+        weights = weights.astype(int)  # They are much quicker to print.
     numbers = [0] * (3 * len(weights))
     for start, column in enumerate((graph.u + 1, graph.v + 1, weights)):
         numbers[start::3] = column.tolist()
     # One call formats every line, which is much quicker than a call for each.
-    return b"%d %d\n" % (graph.vertices[0], len(weights)) + line * len(weights) % tuple(numbers)
+    lines = b"%d %d %r\n" * len(weights) % tuple(numbers)
+    return b"%d %d\n" % (graph.vertices[0], len(weights)) + lines
 
 
 def _partition(start: Any) -> str:

@@ -98,15 +98,18 @@ def choose_rate(flags: Flags, runner: Runner) -> float:
     return _rounded(first * RATE_STEP**rung)
 
 
+@functools.cache
+def _mean_cut(graphs: tuple[Path, ...], **flags: object) -> float:
+    """Cached, since every arm is set beside the same runs of greedy."""
+    budget = {"steps": CUT_STEPS, "threads": 1}
+    return statistics.fmean(kstep("solve", {**budget, **flags}, g)["cut"] for g in graphs)
+
+
 def _report(run: Run, seed: int, graphs: list[Path], runner: Runner) -> Figures:
     """Accuracy on states that chose nothing, and the cuts of local search beside greedy's."""
     count = 100 if runner.effort.quick else REPORT_STATES
     report = kstep("evaluate", {"model": run.model, "count": count, "seed": seed})
-    budget = {"steps": CUT_STEPS, "threads": 1, "seed": seed}
-
-    def mean_cut(**flags: object) -> float:
-        return statistics.fmean(kstep("solve", {**budget, **flags}, g)["cut"] for g in graphs)
-
+    mean_cut = functools.partial(_mean_cut, tuple(graphs), seed=seed)
     # A model knows every k up to its own, and the search takes at most 3 flips at a time.
     k = min(3, int(run.settings["k"]))
     gain = mean_cut(method="policy", model=run.model, k=k) / mean_cut(method="greedy") - 1

@@ -25,9 +25,9 @@ def mean_and_margin(by_seed: npt.ArrayLike) -> tuple[Array, Array]:
     return values.mean(axis=0), error * stats.t.ppf(0.975, len(values) - 1)
 
 
-def percent(by_seed: Sequence[float], digits: int = 2) -> str:
+def percent(by_seed: Sequence[float]) -> str:
     mean, margin = mean_and_margin(by_seed)
-    return "-" if np.isnan(mean) else f"{100 * mean:.{digits}f} ± {100 * margin:.{digits}f}"
+    return "-" if np.isnan(mean) else f"{100 * mean:.2f} ± {100 * margin:.2f}"
 
 
 def draw_band(

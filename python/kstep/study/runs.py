@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from kstep import _programs
+from kstep import _programs, sample
+from kstep._solve import gset_text
 from kstep.plot import Record, read_metrics
 
 Flags = Mapping[str, object]
@@ -93,10 +94,8 @@ class Runner:
 
     def random_graphs(self, nodes: int, p: float, count: int) -> list[Path]:
         """Erdős–Rényi graphs in Gset's format, from a stream that training never draws on."""
-        paths: list[Path] = []
-        for line in _programs.run("sample", {"nodes": nodes, "p": p, "count": count}).splitlines():
-            graph = json.loads(line)["graph"]
-            edges = [f"{u + 1} {v + 1} 1\n" for u, v in zip(graph["u"], graph["v"], strict=True)]
-            paths.append(self.folder / f"graph-{nodes}-{p}-{len(paths)}.txt")
-            paths[-1].write_text(f"{nodes} {len(edges)}\n{''.join(edges)}")
+        graphs = sample(count, nodes=nodes, p=p).graphs
+        paths = [self.folder / f"graph-{nodes}-{p}-{i}.txt" for i in range(count)]
+        for i, path in enumerate(paths):
+            path.write_bytes(gset_text(graphs[i]))
         return paths
