@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(kstep VERSION 0.1.0 LANGUAGES C CXX)
 
 option(KSTEP_TRAINING "Build learner and actor (the learner needs LibTorch)" ON)
+option(KSTEP_PYTHON "Build the Python extension (it needs nanobind)" OFF)
 option(KSTEP_TESTS "Build the tests" ON)
 option(KSTEP_BENCHMARKS "Build the benchmark programs" ON)
 option(KSTEP_WERROR "Treat warnings as errors" OFF)
@@ -26,9 +27,12 @@ endif()
 
 # In include order: a folder may use only those before it (see docs/architecture.md).
 set(folders
-  common/base common/process common/graph common/formats common/search common/policy common/solve
-  common/evaluation common/settings proto common/wire common/work common/rpc common/monitor models
-  oracle_service cli)
+  common/base common/graph common/formats common/search common/policy proto common/model
+  common/solve common/evaluation common/process common/flags common/settings common/wire
+  common/work common/rpc common/monitor oracle_service cli)
+if(KSTEP_PYTHON)
+  list(APPEND folders python)
+endif()
 if(KSTEP_TRAINING)
   list(APPEND folders actor learner)
 endif()
@@ -36,7 +40,6 @@ if(KSTEP_BENCHMARKS)
   list(APPEND folders bench)
 endif()
 foreach(folder IN LISTS folders)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()
+include(cmake/package.cmake)

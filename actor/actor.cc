@@ -74,18 +74,19 @@ class Shift {
   absl::Status ActAndSend(const v1::Lease& lease, const SharedWeights::element_type& weights) {
     const WorkerStats::Timer timer(stats_);
     const UnitId unit = {lease.update(), static_cast<int>(lease.index())};
-    KSTEP_ASSIGN_OR_RETURN(Acted acted, task_.Act(unit, std::span(weights.data(), weights.size())));
+    KSTEP_ASSIGN_OR_RETURN(ActorOutput output,
+                           task_.Act(unit, std::span(weights.data(), weights.size())));
     v1::WorkerMessage message;
     v1::RolloutsDelivery& delivery = *message.mutable_rollouts();
     delivery.set_seconds(timer.CountUnit());
     *delivery.mutable_ticket() = lease.ticket();
-    *delivery.mutable_rollouts() = std::move(acted.rollouts);
+    *delivery.mutable_rollouts() = std::move(output.rollouts);
     KSTEP_RETURN_IF_ERROR(CheckSize(message));
     // The candidates go first, since they have the longer way.
-    if (acted.candidates) {
+    if (output.candidates) {
       v1::ScreenRequest request;
       *request.mutable_ticket() = lease.ticket();
-      *request.mutable_candidates() = *std::move(acted.candidates);
+      *request.mutable_candidates() = *std::move(output.candidates);
       KSTEP_RETURN_IF_ERROR(CheckSize(request));
       KSTEP_ASSIGN_OR_RETURN(const Address oracle, OracleFor(lease));
       oracles_.Screen(oracle, request);
@@ -122,7 +123,7 @@ class Shift {
 // Returns null if the stay ends first.
 absl::StatusOr<std::unique_ptr<Task>> FetchTask(Link& link) {
   const v1::Job& job = link.welcome().job();
-  std::vector<Graph> graphs;
+  std::vector<Problem> graphs;
   for (const std::string& hash : job.graphs()) {
     v1::WorkerMessage request;
     request.set_fetch_graph(hash);

@@ -1,6 +1,7 @@
 #include "absl/flags/flag.h"
 #include "actor/actor.h"
 #include "common/base/status.h"
+#include "common/base/thread_pool.h"
 #include "common/monitor/metrics.h"
 #include "common/process/command_line.h"
 #include "common/process/signals.h"
@@ -21,8 +22,7 @@ absl::Status Run(const std::vector<std::string>& arguments) {
   if (const std::string oracle = absl::GetFlag(FLAGS_oracle); !oracle.empty()) {
     KSTEP_ASSIGN_OR_RETURN(options.oracle, At("--oracle", ParseAddress(oracle)));
   }
-  KSTEP_ASSIGN_OR_RETURN(options.threads,
-                         At("--threads", WorkerThreads(absl::GetFlag(FLAGS_threads))));
+  KSTEP_ASSIGN_OR_RETURN(options.threads, ChooseThreads(absl::GetFlag(FLAGS_threads)));
   WorkerStats stats;
   const StopSignal signal;
   KSTEP_ASSIGN_OR_RETURN(const auto metrics,

@@ -6,6 +6,7 @@
 #include "benchmark/benchmark.h"
 #include "common/base/status.h"
 #include "common/evaluation/draw.h"
+#include "common/graph/cut.h"
 #include "common/policy/lookahead.h"
 #include "common/search/search.h"
 #include "common/settings/settings.h"
@@ -20,15 +21,15 @@ template <typename Decide>
 void Time(benchmark::State& timer, Decide decide) {
   const int nodes = timer.range(0);
   Random random({kReportStream});
-  std::vector<std::pair<Graph, Sides>> states(std::max(8, 400'000 / (nodes * nodes)));
-  for (auto& [graph, sides] : states) {
-    graph = GenerateGraph({.nodes = {nodes}}, random);
-    sides = DrawSides(graph, StateKind::kLocal, random);
+  std::vector<std::pair<Problem, Sides>> states(std::max(8, 400'000 / (nodes * nodes)));
+  for (auto& [problem, sides] : states) {
+    problem = Problem(GenerateGraph({.nodes = {nodes}}, random));
+    sides = DrawSides(problem, StateKind::kLocal, random);
   }
   size_t next = 0;
   for (auto _ : timer) {
-    const auto& [graph, sides] = states[next++ % states.size()];
-    benchmark::DoNotOptimize(decide(graph, sides, static_cast<int>(timer.range(1))));
+    const auto& [problem, sides] = states[next++ % states.size()];
+    benchmark::DoNotOptimize(decide(problem, sides, static_cast<int>(timer.range(1))));
   }
 }
 
@@ -39,18 +40,17 @@ void Network(benchmark::State& timer) {
   Random random({1});
   const std::vector<float> weights = InitialWeights(shape, random);
   States state;
-  Time(timer, [&](const Graph& graph, const Sides& sides, int k) {
+  Time(timer, [&](const Problem& problem, const Sides& sides, int k) {
     state.Clear();
-    state.Add(graph, sides, {}, k);
+    state.Add(problem, sides, {}, k);
     return ScoreRows(shape, weights, state);
   });
 }
 
 void Search(benchmark::State& timer) {
-  Searcher searcher;
   Label label;
-  Time(timer, [&](const Graph& graph, const Sides& sides, int k) {
-    KSTEP_CHECK(searcher.Search({&graph, sides, k}, &label).ok());
+  Time(timer, [&](const Problem& problem, const Sides& sides, int k) {
+    KSTEP_CHECK(FindLabel({&problem, sides, k}, &label).ok());
     return label.improvement;
   });
 }
@@ -72,8 +72,8 @@ double BestSet(Cut& cut, Vertex first, int k) {
 }
 
 void Enumeration(benchmark::State& timer) {
-  Time(timer, [](const Graph& graph, const Sides& sides, int k) {
-    Cut cut(graph, sides);
+  Time(timer, [](const Problem& problem, const Sides& sides, int k) {
+    Cut cut(problem.graph(), sides);
     return BestSet(cut, 0, k);
   });
 }

@@ -19,8 +19,8 @@ void Time(benchmark::State& timer, Score score) {
   std::vector<States> batches(4096 / timer.range(0));
   for (States& batch : batches) {
     while (batch.size() < timer.range(0)) {
-      const Graph graph = GenerateGraph({}, random);
-      batch.Add(graph, DrawSides(graph, StateKind::kMixed, random), {}, 3);
+      const Problem problem(GenerateGraph({}, random));
+      batch.Add(problem, DrawSides(problem, StateKind::kMixed, random), {}, 3);
     }
   }
   size_t next = 0;

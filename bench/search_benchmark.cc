@@ -13,7 +13,7 @@
 #include "benchmark/benchmark.h"
 #include "common/base/status.h"
 #include "common/evaluation/draw.h"
-#include "common/formats/graph_file.h"
+#include "common/formats/problem_file.h"
 #include "common/search/search.h"
 
 namespace kstep {
@@ -22,7 +22,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 struct Case {
-  GraphSource source;
+  ProblemSource source;
   StateKind kind;
   int k;
   bool exactly = false;
@@ -34,19 +34,18 @@ void TimeSearch(benchmark::State& timer, const Case& given) {
   constexpr size_t kEntries = 200'000;
   constexpr size_t kFewestStates = 8;
   constexpr auto kPatience = std::chrono::seconds(10);
-  std::vector<std::pair<std::shared_ptr<const Graph>, Sides>> states;
+  std::vector<std::pair<std::shared_ptr<const Problem>, Sides>> states;
   for (size_t entries = 0; entries < kEntries || states.size() < kFewestStates;) {
     Random random({kReportStream, states.size()});
-    const auto graph = given.source.Draw(random);
-    states.emplace_back(graph, DrawSides(*graph, given.kind, random));
-    entries += graph->vertices() + graph->edges();
+    const auto problem = given.source.Draw(random);
+    states.emplace_back(problem, DrawSides(*problem, given.kind, random));
+    entries += problem->variables() + problem->graph().edges();
   }
-  Searcher searcher;
   Label label;
   const auto search = [&](size_t i, const StopCheck& stop) {
-    const auto& [graph, sides] = states[i];
-    return searcher.Search({graph.get(), sides, given.k, given.exactly, {}, given.with_move_values},
-                           &label, stop);
+    const auto& [problem, sides] = states[i];
+    return FindLabel({problem.get(), sides, given.k, given.exactly, {}, given.with_move_values},
+                     &label, stop);
   };
   Clock::duration worst{};
   const auto deadline = Clock::now() + kPatience;
@@ -115,13 +114,13 @@ int main(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);
   if (argc == 1) kstep::RegisterGenerated();
   for (int i = 1; i < argc; ++i) {
-    absl::StatusOr<kstep::GraphFile> file = kstep::ReadGraph(argv[i]);
+    absl::StatusOr<kstep::ProblemFile> file = kstep::ReadProblem(argv[i]);
     if (!file.ok()) {
       std::fprintf(stderr, "%s\n", std::string(file.status().message()).c_str());
       return 1;
     }
-    const kstep::GraphSource source{
-        .own = {std::make_shared<kstep::Graph>(std::move(file->graph))}};
+    const kstep::ProblemSource source{
+        .own = {std::make_shared<kstep::Problem>(std::move(file->problem))}};
     for (const int k : {3, 6}) {
       kstep::Register(std::filesystem::path(argv[i]).stem(), {source, kstep::StateKind::kLocal, k});
     }

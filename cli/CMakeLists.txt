@@ -1,25 +1,21 @@
 kstep_program(kstep
-  accuracy_output.cc
-  distribution_flags.cc
+  draw_flags.cc
   evaluate.cc
   flags.cc
   info.cc
   label.cc
   main.cc
-  policies.cc
   predict.cc
   prediction_file.cc
   query_file.cc
   query_flags.cc
   sample.cc
+  solution_output.cc
   solve.cc
   DEPS
   kstep_evaluation
-  kstep_graph_flags
-  kstep_models
+  kstep_flags
   kstep_solve
-  kstep_wire_model
   kstep_wire_query
-  absl::synchronization
   nlohmann_json::nlohmann_json
 )

@@ -2,13 +2,14 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/flags/declare.h"
 #include "absl/flags/flag.h"
 #include "absl/status/statusor.h"
-#include "common/formats/graph_flags.h"
+#include "common/flags/reading.h"
 
 ABSL_DECLARE_FLAG(bool, json);
 ABSL_DECLARE_FLAG(uint64_t, seed);
@@ -21,11 +22,10 @@ ABSL_DECLARE_FLAG(std::string, sides);
 
 namespace kstep {
 
-// These flags' values, checked. --threads=0 gives the number of cores.
-absl::StatusOr<int> KFromFlag();
-absl::StatusOr<int> ThreadsFromFlag();
+// Reads the one file that `arguments` must name, as ReadingFlags() say.
+absl::StatusOr<ProblemFile> ReadProblemArgument(const std::vector<std::string>& arguments);
 
-// Reads the one graph file that `arguments` must name, as GraphFileFlags() say.
-absl::StatusOr<GraphFile> ReadGraphArgument(const std::vector<std::string>& arguments);
+// Nothing if --model is not given.
+absl::StatusOr<std::optional<Model>> ModelFromFlag();
 
 }  // namespace kstep

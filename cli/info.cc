@@ -1,4 +1,4 @@
-// `kstep info`: what a graph file holds, and what reading it dropped or merged.
+// `kstep info`: what a problem's file holds, and what reading it dropped or merged.
 #include <algorithm>
 #include <cmath>
 #include <iostream>
@@ -9,32 +9,35 @@
 #include "cli/json.h"
 #include "common/base/names.h"
 #include "common/base/status.h"
+#include "common/graph/sum.h"
 
 namespace kstep {
 namespace {
 
-Json Describe(const GraphFile& file) {
-  const Graph& graph = file.graph;
-  long double total = 0;
+Json Describe(const ProblemFile& file) {
+  const Terms terms = file.Listed();
+  Sum total;
   double lightest = INFINITY, heaviest = -INFINITY;
-  graph.ForEachEdge([&](Vertex, Vertex, double weight) {
+  std::vector<uint32_t> degrees(terms.variables);
+  for (const auto& [u, v, weight] : terms.couplings) {
     total += weight;
     lightest = std::min(lightest, weight);
     heaviest = std::max(heaviest, weight);
-  });
-  uint32_t isolated = 0, max_degree = 0;
-  for (Vertex v = 0; v < graph.vertices(); ++v) {
-    isolated += graph.degree(v) == 0;
-    max_degree = std::max(max_degree, graph.degree(v));
+    ++degrees[u];
+    ++degrees[v];
   }
+  const bool has_edges = !terms.couplings.empty();
+  const auto linear = std::ranges::count_if(terms.linear, [](double term) { return term != 0; });
   return {{"format", AbslUnparseFlag(file.format)},
-          {"vertices", graph.vertices()},
-          {"edges", graph.edges()},
-          {"total_weight", Number(total)},
-          {"min_weight", graph.edges() > 0 ? Number(lightest) : Json()},
-          {"max_weight", graph.edges() > 0 ? Number(heaviest) : Json()},
-          {"max_degree", max_degree},
-          {"isolated_vertices", isolated},
+          {"problem", AbslUnparseFlag(terms.kind)},
+          {"vertices", terms.variables},
+          {"edges", terms.couplings.size()},
+          {"linear_terms", file.problem.maximizes() ? Json() : Json(linear)},
+          {"total_weight", Number(total.total())},
+          {"min_weight", has_edges ? Number(lightest) : Json()},
+          {"max_weight", has_edges ? Number(heaviest) : Json()},
+          {"max_degree", has_edges ? std::ranges::max(degrees) : 0},
+          {"isolated_vertices", std::ranges::count(degrees, 0)},
           {"self_loops_dropped", file.simplified.loops},
           {"edges_listed_both_ways", file.simplified.mirrored},
           {"duplicates_merged", file.simplified.merged},
@@ -48,7 +51,7 @@ void PrintRow(std::string name, const Json& value) {
 }
 
 absl::Status Run(const std::vector<std::string>& arguments) {
-  KSTEP_ASSIGN_OR_RETURN(const GraphFile file, ReadGraphArgument(arguments));
+  KSTEP_ASSIGN_OR_RETURN(const ProblemFile file, ReadProblemArgument(arguments));
   const Json description = Describe(file);
   if (absl::GetFlag(FLAGS_json)) {
     std::cout << description.dump() << "\n";
@@ -65,11 +68,11 @@ absl::Status Run(const std::vector<std::string>& arguments) {
 
 Command InfoCommand() {
   return {.name = "info",
-          .summary = "Say what a graph file holds",
-          .usage = {.synopsis = "kstep info GRAPH [FLAGS]",
-                    .about = "Says what was read from GRAPH, and what was dropped or merged. GRAPH "
+          .summary = "Say what a problem's file holds",
+          .usage = {.synopsis = "kstep info FILE [FLAGS]",
+                    .about = "Says what was read from FILE, and what was dropped or merged. FILE "
                              "may be gzipped, or - for\nstandard input.",
-                    .groups = {{"Output", {"json"}}, GraphFileFlags()},
+                    .groups = {{"Output", {"json"}}, ReadingFlags()},
                     .example = "kstep info edges.csv --duplicates=sum --json"},
           .run = Run};
 }

@@ -17,25 +17,15 @@ namespace kstep {
 namespace {
 
 absl::Status LabelQueries(const std::vector<std::string>& arguments) {
-  KSTEP_ASSIGN_OR_RETURN(const int threads, ThreadsFromFlag());
-  Crew crew(threads);
-  KSTEP_ASSIGN_OR_RETURN(const QueryFile file, QueryFileFromFlags(arguments, crew));
-  std::vector<std::string> lines(file.queries.size());
-  KSTEP_RETURN_IF_ERROR(
-      crew.ForEach(lines.size(), [&](size_t i, Searcher& searcher, const StopCheck& stop) {
-        Query query = file.queries[i].view();
-        query.with_move_values |= absl::GetFlag(FLAGS_move_values);
-        Label label;
-        if (const absl::Status status = searcher.Search(query, &label, stop); !status.ok()) {
-          return At(file.Where(i), status);
-        }
-        v1::Label proto;
-        ToProto(label, &proto);
-        lines[i] = JsonLine(proto);
-        return absl::OkStatus();
-      }));
-  for (const std::string& line : lines) std::cout << line;
-  return absl::OkStatus();
+  KSTEP_ASSIGN_OR_RETURN(const QueryFile file, QueryFileFromFlags(arguments));
+  return file.PrintAnswers([](Query query, const StopCheck& stop) -> absl::StatusOr<std::string> {
+    query.with_move_values |= absl::GetFlag(FLAGS_move_values);
+    Label label;
+    KSTEP_RETURN_IF_ERROR(FindLabel(query, &label, stop));
+    v1::Label proto;
+    ToProto(label, &proto);
+    return JsonLine(proto);
+  });
 }
 
 std::vector<std::string> Named(const std::vector<Vertex>& vertices, const VertexNames& names) {
@@ -65,10 +55,10 @@ void PrintSummary(const Label& label, const VertexNames& names) {
 }
 
 absl::Status LabelGraph(const std::vector<std::string>& arguments) {
-  KSTEP_ASSIGN_OR_RETURN(NamedQuery named, GraphQueryFromFlags(arguments));
+  KSTEP_ASSIGN_OR_RETURN(NamedQuery named, NamedQueryFromFlags(arguments));
   named.query.with_move_values = absl::GetFlag(FLAGS_move_values);
   Label label;
-  KSTEP_RETURN_IF_ERROR(At(ShownPath(arguments[0]), Searcher().Search(named.query.view(), &label)));
+  KSTEP_RETURN_IF_ERROR(At(ShownPath(arguments[0]), FindLabel(named.query.view(), &label)));
   (absl::GetFlag(FLAGS_json) ? PrintJson : PrintSummary)(label, named.names);
   return absl::OkStatus();
 }
@@ -83,14 +73,14 @@ Command LabelCommand() {
   return {
       .name = "label",
       .summary = "Find the best sets of k flips, by exact search",
-      .usage = {.synopsis = "kstep label --queries=FILE | GRAPH --sides=FILE [FLAGS]",
+      .usage = {.synopsis = "kstep label --queries=FILE | FILE --sides=FILE [FLAGS]",
                 .about = "Finds what the best set of k flips gains, and every vertex that is in "
                          "such a set. With --queries,\nit reads one kstep.v1.Query a line and "
                          "prints one Label a line, as protobuf JSON.",
                 .groups = {{"A file of queries", {"queries", "threads"}},
-                           {"One cut of a graph", {"sides", "k", "exactly", "frozen"}},
+                           {"One state of a problem", {"sides", "k", "exactly", "frozen"}},
                            {"Output", {"move_values", "json"}},
-                           GraphFileFlags()},
+                           ReadingFlags()},
                 .example = "kstep label edges.csv --sides=sides.csv --k=5"},
       .run = Run};
 }

@@ -18,7 +18,9 @@ std::vector<Command> Commands() {
 
 Usage Overview(const std::vector<Command>& commands) {
   Usage usage{.synopsis = "kstep COMMAND [ARGUMENTS] [FLAGS]",
-              .about = "Max-Cut by exact k-flip search and by learned local search.\n\nCommands:\n",
+              .about =
+                  "Max-Cut, QUBO and Ising problems, by exact k-flip search and by learned local "
+                  "search.\n\nCommands:\n",
               .example = "kstep info graph.txt"};
   for (const Command& command : commands) {
     absl::StrAppendFormat(&usage.about, "  %-10s %s\n", command.name, command.summary);

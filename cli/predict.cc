@@ -1,13 +1,13 @@
 // `kstep predict`: the lookahead policy's move, for a file of queries or for one cut of a graph.
-#include <algorithm>
 #include <iostream>
+#include <map>
 
 #include "cli/command.h"
 #include "cli/flags.h"
 #include "cli/json.h"
-#include "cli/policies.h"
 #include "cli/query_flags.h"
 #include "common/base/status.h"
+#include "common/evaluation/predictor.h"
 
 ABSL_FLAG(bool, scores, false, "Give each vertex's score too; a frozen vertex has null");
 
@@ -15,19 +15,13 @@ namespace kstep {
 namespace {
 
 // Vertices stand as their numbers, or as their `names` if there are any.
-absl::StatusOr<std::string> Predict(const Policies& policies, const OwnedQuery& query,
+absl::StatusOr<std::string> Predict(const Predictor& predictor, const Query& query,
                                     const VertexNames* names) {
-  KSTEP_ASSIGN_OR_RETURN(const LookaheadPolicy* policy,
-                         policies.For(*query.graph, query.k, query.exactly));
-  const std::vector<float> scores =
-      policy->ScoreVertices(*query.graph, query.sides, query.frozen, query.k);
-  const Vertex move = std::ranges::max_element(scores) - scores.begin();
-  if (!std::isfinite(scores[move])) return Invalid("the model's scores are not finite");
-  double odds = 0;
-  for (const float score : scores) odds += std::exp(score - scores[move]);
+  KSTEP_ASSIGN_OR_RETURN(const Prediction prediction, predictor.Predict(query));
+  const auto& [move, gain, scores, probabilities] = prediction;
   Json json = {{"move", names ? Json((*names)[move]) : Json(move)},
-               {"gain", Number(Gain(*query.graph, query.sides, move))},
-               {"probability", 1 / odds}};
+               {"gain", Number(gain)},
+               {"probability", probabilities[move]}};
   if (absl::GetFlag(FLAGS_scores) && names) {
     // Sorted by name: an object that keeps its order takes linear time for each key.
     std::map<std::string, float> by_name;
@@ -39,28 +33,18 @@ absl::StatusOr<std::string> Predict(const Policies& policies, const OwnedQuery& 
   return json.dump() + "\n";
 }
 
-absl::Status PredictQueries(const Policies& policies, const std::vector<std::string>& arguments) {
-  KSTEP_ASSIGN_OR_RETURN(const int threads, ThreadsFromFlag());
-  Crew crew(threads);
-  KSTEP_ASSIGN_OR_RETURN(const QueryFile file, QueryFileFromFlags(arguments, crew));
-  std::vector<std::string> lines(file.queries.size());
-  KSTEP_RETURN_IF_ERROR(
-      crew.ForEach(lines.size(), [&](size_t i, Searcher&, const StopCheck&) -> absl::Status {
-        absl::StatusOr<std::string> line = Predict(policies, file.queries[i], nullptr);
-        if (!line.ok()) return At(file.Where(i), line.status());
-        lines[i] = *std::move(line);
-        return absl::OkStatus();
-      }));
-  for (const std::string& line : lines) std::cout << line;
-  return absl::OkStatus();
-}
-
 absl::Status Run(const std::vector<std::string>& arguments) {
-  KSTEP_ASSIGN_OR_RETURN(const Policies policies, Policies::FromFlag());
-  if (!absl::GetFlag(FLAGS_queries).empty()) return PredictQueries(policies, arguments);
-  KSTEP_RETURN_IF_ERROR(policies.AdoptSettings({"k", "exactly"}));
-  KSTEP_ASSIGN_OR_RETURN(const NamedQuery named, GraphQueryFromFlags(arguments));
-  KSTEP_ASSIGN_OR_RETURN(const std::string line, Predict(policies, named.query, &named.names));
+  KSTEP_ASSIGN_OR_RETURN(const std::optional<Model> model, ModelFromFlag());
+  KSTEP_ASSIGN_OR_RETURN(const Predictor predictor,
+                         At("--model", Predictor::Create(model ? &*model : nullptr)));
+  if (!absl::GetFlag(FLAGS_queries).empty()) {
+    KSTEP_ASSIGN_OR_RETURN(const QueryFile file, QueryFileFromFlags(arguments));
+    return file.PrintAnswers(
+        [&](const Query& query, const StopCheck&) { return Predict(predictor, query, nullptr); });
+  }
+  KSTEP_ASSIGN_OR_RETURN(const NamedQuery named, NamedQueryFromFlags(arguments, model));
+  KSTEP_ASSIGN_OR_RETURN(const std::string line,
+                         Predict(predictor, named.query.view(), &named.names));
   std::cout << line;
   return absl::OkStatus();
 }
@@ -70,14 +54,14 @@ absl::Status Run(const std::vector<std::string>& arguments) {
 Command PredictCommand() {
   return {.name = "predict",
           .summary = "Ask the lookahead policy which vertex to flip",
-          .usage = {.synopsis = "kstep predict --queries=FILE | GRAPH --sides=FILE [FLAGS]",
+          .usage = {.synopsis = "kstep predict --queries=FILE | FILE --sides=FILE [FLAGS]",
                     .about = "Prints a line of JSON for each state: the policy's move, what that "
                              "flip gains, and the\nprobability that the policy gives it.",
                     .groups = {{"Policy", {"model"}},
                                {"A file of queries", {"queries", "threads"}},
-                               {"One cut of a graph", {"sides", "k", "exactly", "frozen"}},
+                               {"One state of a problem", {"sides", "k", "exactly", "frozen"}},
                                {"Output", {"scores", "json"}},
-                               GraphFileFlags()},
+                               ReadingFlags()},
                     .example = "kstep predict edges.csv --sides=sides.csv"},
           .run = Run};
 }

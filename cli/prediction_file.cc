@@ -45,15 +45,13 @@ absl::StatusOr<std::vector<double>> ParsePrediction(absl::string_view line,
   if (json.is_discarded()) {
     return Invalid("is not one JSON object (JSON has no NaN or Infinity: a masked score is null)");
   }
-  std::vector<bool> is_frozen(query.graph->vertices());
+  std::vector<bool> is_frozen(query.problem->variables());
   for (const Vertex v : query.frozen) is_frozen[v] = true;
-  KSTEP_ASSIGN_OR_RETURN(const std::vector<double> scores, ScoresOf(json, is_frozen));
-  std::vector<double> free;
+  KSTEP_ASSIGN_OR_RETURN(std::vector<double> scores, ScoresOf(json, is_frozen));
   for (size_t v = 0; v < scores.size(); ++v) {
-    if (!is_frozen[v]) free.push_back(scores[v]);
+    if (!is_frozen[v] && std::isfinite(scores[v])) return scores;
   }
-  if (!std::isfinite(std::ranges::max(free))) return Invalid("every free vertex is masked");
-  return free;
+  return Invalid("every free vertex is masked");
 }
 
 }  // namespace

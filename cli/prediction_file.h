@@ -9,7 +9,7 @@
 
 namespace kstep {
 
-// For each query, a score for each free vertex. A move scores 1, and the others 0. Errors name the
+// For each query, a score for each vertex. A move scores 1, and the others 0. Errors name the
 // file and the line.
 absl::StatusOr<std::vector<std::vector<double>>> ReadPredictionFile(const std::string& path,
                                                                     const QueryFile& queries);

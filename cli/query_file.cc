@@ -1,7 +1,10 @@
 #include "cli/query_file.h"
 
+#include <iostream>
+
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "common/base/status.h"
 #include "common/formats/text.h"
@@ -33,9 +36,23 @@ std::string QueryFile::Where(size_t i) const {
   return absl::StrCat(ShownPath(path), ": line ", lines[i]);
 }
 
-absl::StatusOr<QueryFile> ReadQueryFile(const std::string& path, Crew& crew) {
+absl::Status QueryFile::PrintAnswers(
+    absl::FunctionRef<absl::StatusOr<std::string>(const Query&, const StopCheck&)> answer) const {
+  std::vector<std::string> answers(queries.size());
+  KSTEP_RETURN_IF_ERROR(
+      ThreadPool(threads).ForEach(queries.size(), [&](size_t i, const StopCheck& stop) {
+        absl::StatusOr<std::string> line = answer(queries[i].view(), stop);
+        if (!line.ok()) return At(Where(i), line.status());
+        answers[i] = *std::move(line);
+        return absl::OkStatus();
+      }));
+  for (const std::string& line : answers) std::cout << line;
+  return absl::OkStatus();
+}
+
+absl::StatusOr<QueryFile> ReadQueryFile(const std::string& path, int threads) {
   KSTEP_ASSIGN_OR_RETURN(const std::string text, ReadText(path));
-  QueryFile file{.path = path};
+  QueryFile file{.path = path, .threads = threads};
   std::vector<absl::string_view> texts;
   for (Lines lines(text); lines.Next();) {
     if (absl::StripAsciiWhitespace(lines.line()).empty()) continue;
@@ -43,7 +60,7 @@ absl::StatusOr<QueryFile> ReadQueryFile(const std::string& path, Crew& crew) {
     file.lines.push_back(lines.number());
   }
   file.queries.resize(texts.size());
-  KSTEP_RETURN_IF_ERROR(crew.ForEach(texts.size(), [&](size_t i, Searcher&, const StopCheck&) {
+  KSTEP_RETURN_IF_ERROR(ThreadPool(threads).ForEach(texts.size(), [&](size_t i, const StopCheck&) {
     absl::StatusOr<OwnedQuery> query = ParseQuery(texts[i]);
     if (!query.ok()) return At(file.Where(i), query.status());
     file.queries[i] = *std::move(query);
@@ -57,7 +74,11 @@ std::string JsonLine(const google::protobuf::Message& message) {
   options.always_print_primitive_fields = true;
   std::string line;
   KSTEP_CHECK(google::protobuf::util::MessageToJsonString(message, &line, options).ok());
-  return line + "\n";
+  // Max-Cut's lines stay fit for readers that know of no other problem.
+  return absl::StrReplaceAll(
+             line,
+             {{R"(,"linear":[])", ""}, {R"(,"problem":"MAXCUT")", ""}, {R"(,"offset":0})", "}"}}) +
+         "\n";
 }
 
 }  // namespace kstep

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "common/search/crew.h"
+#include "common/base/thread_pool.h"
 #include "common/wire/query.h"
 
 namespace google::protobuf {
@@ -19,13 +19,18 @@ struct QueryFile {
   // Such as "queries.jsonl: line 3", to put before an error about queries[i].
   std::string Where(size_t i) const;
 
+  // Prints answer(query, stop) for each query, in order, once all have succeeded.
+  absl::Status PrintAnswers(
+      absl::FunctionRef<absl::StatusOr<std::string>(const Query&, const StopCheck&)> answer) const;
+
   std::string path;
+  int threads = 1;
   std::vector<OwnedQuery> queries;  // All checked.
   std::vector<uint32_t> lines;      // Blank ones are passed over.
 };
 
 // Reads `path`, or standard input for "-", gzipped or not. Errors name the file and the line.
-absl::StatusOr<QueryFile> ReadQueryFile(const std::string& path, Crew& crew);
+absl::StatusOr<QueryFile> ReadQueryFile(const std::string& path, int threads);
 
 // Protobuf JSON and a line feed. A field is there even if it is 0 or empty.
 std::string JsonLine(const google::protobuf::Message& message);

@@ -2,6 +2,7 @@
 
 #include "cli/flags.h"
 #include "common/base/status.h"
+#include "common/evaluation/evaluate.h"
 #include "common/formats/partition.h"
 #include "common/formats/text.h"
 
@@ -23,26 +24,31 @@ absl::StatusOr<std::vector<Vertex>> FrozenFromFlag(const VertexNames& names) {
 
 }  // namespace
 
-absl::StatusOr<QueryFile> QueryFileFromFlags(const std::vector<std::string>& arguments,
-                                             Crew& crew) {
+absl::StatusOr<QueryFile> QueryFileFromFlags(const std::vector<std::string>& arguments) {
   if (!arguments.empty()) return Invalid("give a graph file or --queries, not both");
-  for (const char* flag :
-       {"sides", "k", "exactly", "frozen", "count", "family", "nodes", "p", "degree", "weights"}) {
-    if (FlagWasGiven(flag))
-      return Invalid("--", flag, " does not go with --queries, which give their own");
-  }
-  return ReadQueryFile(absl::GetFlag(FLAGS_queries), crew);
+  KSTEP_RETURN_IF_ERROR(RefuseUnused({"sides", "k", "exactly", "frozen", "count", "family", "nodes",
+                                      "p", "degree", "weights", "problem"},
+                                     "with --queries, which give their own"));
+  KSTEP_RETURN_IF_ERROR(RefuseUnusedReadingFlags({}));
+  KSTEP_ASSIGN_OR_RETURN(const int threads, ChooseThreads(absl::GetFlag(FLAGS_threads)));
+  return ReadQueryFile(absl::GetFlag(FLAGS_queries), threads);
 }
 
-absl::StatusOr<NamedQuery> GraphQueryFromFlags(const std::vector<std::string>& arguments) {
+absl::StatusOr<NamedQuery> NamedQueryFromFlags(const std::vector<std::string>& arguments,
+                                               const std::optional<Model>& model) {
   const std::string partition = absl::GetFlag(FLAGS_sides);
   if (partition.empty()) return Invalid("give --queries=FILE, or a graph file and --sides=FILE");
-  OwnedQuery query = {.exactly = absl::GetFlag(FLAGS_exactly)};
-  KSTEP_ASSIGN_OR_RETURN(query.k, KFromFlag());
-  KSTEP_ASSIGN_OR_RETURN(GraphFile file, ReadGraphArgument(arguments));
+  KSTEP_RETURN_IF_ERROR(RefuseUnused({"threads"}, "on one state, which takes one thread"));
+  DrawOptions task;
+  if (model) KSTEP_RETURN_IF_ERROR(AdoptTask(*model, task));
+  OwnedQuery query = {
+      .k = FlagWasGiven("k") ? absl::GetFlag(FLAGS_k) : task.k,
+      .exactly = FlagWasGiven("exactly") ? absl::GetFlag(FLAGS_exactly) : task.exactly};
+  if (query.k < 1 || query.k > kMaxFlips) return Invalid("--k must be from 1 to ", kMaxFlips);
+  KSTEP_ASSIGN_OR_RETURN(ProblemFile file, ReadProblemArgument(arguments));
   KSTEP_ASSIGN_OR_RETURN(query.sides, ReadPartition(partition, file.names));
   KSTEP_ASSIGN_OR_RETURN(query.frozen, FrozenFromFlag(file.names));
-  query.graph = std::make_shared<const Graph>(std::move(file.graph));
+  query.problem = std::make_shared<const Problem>(std::move(file.problem));
   KSTEP_RETURN_IF_ERROR(At(ShownPath(arguments[0]), Check(query.view())));
   return NamedQuery{std::move(query), std::move(file.names)};
 }

@@ -8,6 +8,18 @@ function(kstep_library name)
   target_link_libraries(${name} PUBLIC ${arg_DEPS})
 endfunction()
 
+# Installs libraries for users of find_package(kstep).
+function(kstep_export)
+  install(TARGETS ${ARGN} EXPORT kstep ARCHIVE DESTINATION ${CMAKE_INSTALL_LIBDIR}/kstep
+          COMPONENT library)
+endfunction()
+
+# A part of the library that users link.
+function(kstep_public_library name)
+  kstep_library(${name} ${ARGN})
+  kstep_export(${name})
+endfunction()
+
 function(_kstep_executable name folder)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" "" DEPS)
   add_executable(${name} ${arg_UNPARSED_ARGUMENTS})

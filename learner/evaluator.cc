@@ -67,12 +67,12 @@ void Evaluator::Run() {
 
 absl::Status Evaluator::Record(const Evaluation& evaluation) {
   const Snapshot& snapshot = pending_.front();
-  Figures figures = evaluation.figures;
-  for (const auto& figure : snapshot.figures()) figures.emplace_back(figure.name(), figure.value());
+  Metrics metrics = evaluation.metrics;
+  for (const auto& figure : snapshot.figures()) metrics.emplace_back(figure.name(), figure.value());
   if (!snapshot.figures().empty()) {
-    KSTEP_RETURN_IF_ERROR(records_.Append(snapshot.update(), figures));
+    KSTEP_RETURN_IF_ERROR(records_.Append(snapshot.update(), metrics));
   }
-  latest_ = evaluation;
+  latest_ = {snapshot.update(), evaluation};
   if (evaluation.passed) passed_ = snapshot;
   pending_.pop_front();
   return absl::OkStatus();
@@ -100,7 +100,7 @@ absl::Status Evaluator::status() const {
   return status_;
 }
 
-Evaluation Evaluator::latest() const {
+std::optional<Judged> Evaluator::latest() const {
   const absl::MutexLock lock(&mutex_);
   return latest_;
 }

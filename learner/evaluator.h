@@ -18,6 +18,11 @@ namespace kstep {
 
 using Snapshot = v1::Checkpoint::Snapshot;
 
+struct Judged {
+  int64_t update = 0;
+  Evaluation evaluation;
+};
+
 // It ends at the first snapshot that passes, at an error, or when `halt` is asked to stop, and in
 // the first two cases asks `halt` to stop. What it has not judged by then stays pending.
 class Evaluator {
@@ -34,8 +39,8 @@ class Evaluator {
   bool Drain();
 
   absl::Status status() const;
-  // Empty until the first evaluation.
-  Evaluation latest() const;
+  // The latest evaluation and the update that it is of. Nothing until the first.
+  std::optional<Judged> latest() const;
   std::optional<Snapshot> passed() const;
 
   absl::Status Save(v1::Checkpoint* checkpoint) const;
@@ -53,7 +58,7 @@ class Evaluator {
   Records records_ ABSL_GUARDED_BY(mutex_);
   std::deque<Snapshot> pending_ ABSL_GUARDED_BY(mutex_);
   std::optional<Snapshot> passed_ ABSL_GUARDED_BY(mutex_);
-  Evaluation latest_ ABSL_GUARDED_BY(mutex_);
+  std::optional<Judged> latest_ ABSL_GUARDED_BY(mutex_);
   absl::Status status_ ABSL_GUARDED_BY(mutex_);
   bool halted_ ABSL_GUARDED_BY(mutex_) = false;
 

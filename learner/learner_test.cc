@@ -62,18 +62,20 @@ TEST(TrainedWeights, ActorsLagAndANonFiniteUpdateIsSkipped) {
 TEST(Plan, AResumeKeepsWhatWasNotChosenAndNamesWhatDiffers) {
   const Request first = {.chosen = {{"seed", "5"}}, .updates = 1'000'000};
   v1::Checkpoint checkpoint;
-  checkpoint.add_chosen("seed");
-  for (const auto& [name, value] : SavedForm(*ChooseSettings(first, std::nullopt), first, "")) {
+  for (const auto& [name, value] :
+       SavedForm(*ChooseSettings(first, std::nullopt), first, "", std::nullopt)) {
     checkpoint.add_settings()->set_name(name);
     checkpoint.mutable_settings()->rbegin()->set_value(value);
   }
   const auto resume = [&](const Request& request) {
-    return CheckSameRun(SavedForm(*ChooseSettings(request, checkpoint), request, ""), checkpoint);
+    return CheckSameRun(SavedForm(*ChooseSettings(request, checkpoint), request, "", checkpoint),
+                        checkpoint);
   };
   const Request longer = {.chosen = first.chosen, .updates = 2'000'000};
   EXPECT_TRUE(resume(longer).ok());
   EXPECT_EQ(ChooseSettings(longer, checkpoint)->schedule_updates, 1'000'000);
-  EXPECT_THAT(resume({.chosen = {{"k", "2"}}}).ToString(),
+  EXPECT_TRUE(resume({}).ok());
+  EXPECT_THAT(resume({.chosen = {{"k", "2"}, {"seed", "1"}}}).ToString(),
               HasSubstr("--k was 3, not 2; --seed was 5, not 1"));
 }
 

@@ -33,7 +33,7 @@ double ShareOrNan(const Tally& tally) { return tally.states == 0 ? NAN : tally.s
 
 class LookaheadObjective : public Objective {
  public:
-  LookaheadObjective(const Settings& settings, GraphSource validation, Device device)
+  LookaheadObjective(const Settings& settings, ProblemSource validation, Device device)
       : settings_(settings),
         shape_{settings.width, settings.layers},
         device_(device),
@@ -48,8 +48,12 @@ class LookaheadObjective : public Objective {
     return kstep::ToTensors(shape_, weights);
   }
 
-  absl::StatusOr<Lesson> Prepare(int64_t, const std::vector<Unit>& units) const override {
-    Batch batch{.reinforcement = {.clip = settings_.clip}};
+  std::vector<std::string> Counts() const override {
+    return {"states", "labels_kept", "labels_screened", "episodes"};
+  }
+
+  absl::StatusOr<Batch> Prepare(int64_t, const std::vector<Unit>& units) const override {
+    TrainingStates batch{.reinforcement = {.clip = settings_.clip}};
     auto& [imitation, reinforcement] = batch;
     double screened = 0;
     for (const Unit& unit : units) {
@@ -67,11 +71,11 @@ class LookaheadObjective : public Objective {
       reinforcement.episodes += moves.episodes();
     }
     KSTEP_ASSIGN_OR_RETURN(LossFunction losses, PrepareLosses(shape_, {device_}, batch));
-    return Lesson{std::move(losses),
-                  {{"states", imitation.states.size() + reinforcement.states.size()},
-                   {"labels_kept", imitation.states.size()},
-                   {"labels_screened", screened},
-                   {"episodes", reinforcement.episodes}}};
+    return Batch{std::move(losses),
+                 {{"states", imitation.states.size() + reinforcement.states.size()},
+                  {"labels_kept", imitation.states.size()},
+                  {"labels_screened", screened},
+                  {"episodes", reinforcement.episodes}}};
   }
 
   absl::StatusOr<Evaluation> Evaluate(std::span<const float> weights, std::optional<double> target,
@@ -80,18 +84,23 @@ class LookaheadObjective : public Objective {
     const auto proves = [&](const Tally& tally) {
       return target && tally.Interval(kProofErrors).low >= *target;
     };
-    return Evaluation{.figures = {{"accuracy_random", report.random.policy.share()},
-                                  {"accuracy_local", report.local.policy.share()},
-                                  {"accuracy_improvable", ShareOrNan(report.improvable.policy)},
-                                  {"accuracy_greedy_wrong", ShareOrNan(report.greedy_wrong.policy)},
-                                  {"greedy_random", report.random.greedy.share()},
-                                  {"greedy_local", report.local.greedy.share()},
-                                  {"validation_states", report.local.policy.states}},
-                      .summary = absl::StrFormat(
-                          "random %.2f%% (greedy %.1f%%)  local %.2f%% (greedy %.1f%%)",
-                          100 * report.random.policy.share(), 100 * report.random.greedy.share(),
-                          100 * report.local.policy.share(), 100 * report.local.greedy.share()),
-                      .passed = proves(report.random.policy) && proves(report.local.policy)};
+    return Evaluation{
+        .metrics = {{"accuracy_random", report.random.policy.share()},
+                    {"accuracy_local", report.local.policy.share()},
+                    {"accuracy_improvable", ShareOrNan(report.improvable.policy)},
+                    {"accuracy_greedy_wrong", ShareOrNan(report.greedy_wrong.policy)},
+                    {"greedy_random", report.random.greedy.share()},
+                    {"greedy_local", report.local.greedy.share()},
+                    {"validation_states", report.local.policy.states}},
+        .summary =
+            absl::StrFormat("random %.2f%% (greedy %.1f%%)  local %.2f%% (greedy %.1f%%)",
+                            100 * report.random.policy.share(), 100 * report.random.greedy.share(),
+                            100 * report.local.policy.share(), 100 * report.local.greedy.share()),
+        .passed = proves(report.random.policy) && proves(report.local.policy),
+        .beaten_by = report.random.policy.share() + report.local.policy.share() <
+                             report.random.greedy.share() + report.local.greedy.share()
+                         ? "greedy"
+                         : ""};
   }
 
   std::string NextCommand(const std::string& model) const override {
@@ -120,8 +129,8 @@ class LookaheadObjective : public Objective {
         parts_.push_back(std::move(drawn));
       }
       const Part& part = parts_[std::min(index, parts_.size() - 1)];
-      report.Add<float>(part.states, part.labels, ScoreRows(shape_, weights, part.states),
-                        part.kind, ties);
+      report += Judge<float>(part.states, part.labels, ScoreRows(shape_, weights, part.states),
+                             part.kind, ties);
       if (index >= 2 * kParts) parts_.pop_back();
       if (target && index % 2 == 1 && !(MayProve(random, *target) && MayProve(local, *target)))
         break;
@@ -136,8 +145,8 @@ class LookaheadObjective : public Objective {
     States& states = part.states;
     while (states.size() * kParts < settings_.validation_states &&
            states.rows() + states.neighbors.size() < kPartSize) {
-      const std::shared_ptr<const Graph> graph = graphs_.Draw(random);
-      states.Add(*graph, DrawSides(*graph, part.kind, random), {}, settings_.k);
+      const std::shared_ptr<const Problem> problem = graphs_.Draw(random);
+      states.Add(*problem, DrawSides(*problem, part.kind, random), {}, settings_.k);
     }
     KSTEP_ASSIGN_OR_RETURN(
         part.labels, LabelStates(states, settings_.exactly, [&] { return stop.stop_requested(); }));
@@ -147,14 +156,14 @@ class LookaheadObjective : public Objective {
   const Settings settings_;
   const Shape shape_;
   const Device device_;
-  const GraphSource graphs_;
+  const ProblemSource graphs_;
   std::vector<Part> parts_;
 };
 
 }  // namespace
 
-std::unique_ptr<Objective> MakeLookaheadObjective(const Settings& settings, GraphSource validation,
-                                                  Device device) {
+std::unique_ptr<Objective> MakeLookaheadObjective(const Settings& settings,
+                                                  ProblemSource validation, Device device) {
   return std::make_unique<LookaheadObjective>(settings, std::move(validation), device);
 }
 

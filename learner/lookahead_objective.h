@@ -5,7 +5,7 @@
 
 namespace kstep {
 
-std::unique_ptr<Objective> MakeLookaheadObjective(const Settings& settings, GraphSource validation,
-                                                  Device device);
+std::unique_ptr<Objective> MakeLookaheadObjective(const Settings& settings,
+                                                  ProblemSource validation, Device device);
 
 }  // namespace kstep

@@ -5,7 +5,7 @@
 
 namespace kstep {
 
-std::unique_ptr<Objective> MakeObjective(const Settings& settings, GraphSource validation,
+std::unique_ptr<Objective> MakeObjective(const Settings& settings, ProblemSource validation,
                                          Device device) {
   if (settings.policy == PolicyKind::kSweep)
     return MakeSweepObjective(settings, std::move(validation));

@@ -21,18 +21,20 @@
 namespace kstep {
 
 // Numbers by their keys in metrics.jsonl.
-using Figures = std::vector<std::pair<std::string, double>>;
+using Metrics = std::vector<std::pair<std::string, double>>;
 
 // One update's units, made ready.
-struct Lesson {
+struct Batch {
   LossFunction losses;  // Both gradients have every parameter, if only as zeros.
-  Figures counts;       // Added to the run's totals. "states" is the one that progress shows.
+  Metrics counts;       // Added to the run's totals. "states" is the one that progress shows.
 };
 
 struct Evaluation {
-  Figures figures;
+  Metrics metrics;
   std::string summary;  // For the progress line.
   bool passed = false;  // Whether it proves the accuracy that was asked for.
+  // The baseline that it is worse than, such as "greedy". Empty if there is none.
+  std::string beaten_by;
 };
 
 class Objective {
@@ -42,8 +44,11 @@ class Objective {
   virtual std::vector<float> InitialWeights() const = 0;
   virtual std::vector<Tensor> ToTensors(std::span<const float> weights) const = 0;
 
+  // The keys of a batch's counts.
+  virtual std::vector<std::string> Counts() const = 0;
+
   // The units have passed Task::Check. It may run on any thread, beside Evaluate.
-  virtual absl::StatusOr<Lesson> Prepare(int64_t update, const std::vector<Unit>& units) const = 0;
+  virtual absl::StatusOr<Batch> Prepare(int64_t update, const std::vector<Unit>& units) const = 0;
 
   // A pure function of the settings, the weights and the target. One thread calls it. On a stop it
   // soon returns CANCELLED.
@@ -56,7 +61,7 @@ class Objective {
 };
 
 // It is quick: validation states are made when they are first needed.
-std::unique_ptr<Objective> MakeObjective(const Settings& settings, GraphSource validation,
+std::unique_ptr<Objective> MakeObjective(const Settings& settings, ProblemSource validation,
                                          Device device);
 
 }  // namespace kstep

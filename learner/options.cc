@@ -3,17 +3,17 @@
 #include "absl/flags/flag.h"
 #include "absl/time/time.h"
 #include "common/base/status.h"
-#include "common/formats/graph_flags.h"
-#include "common/wire/model_file.h"
+#include "common/flags/reading.h"
 
 #define KSTEP_SETTING(group, type, name, value, lowest, highest, help) \
   ABSL_FLAG(decltype(kstep::Settings::name), name, kstep::Settings().name, help);
 #include "common/settings/settings.inc"
 #undef KSTEP_SETTING
 
-ABSL_FLAG(std::string, run_dir, "",
-          "The run's folder; the same command on the same folder resumes. Without it, a new "
-          "folder under runs/");
+ABSL_FLAG(
+    std::string, run_dir, "",
+    "The run's folder; the same command resumes it, as does this flag alone. Without it, a new "
+    "folder under runs/");
 ABSL_FLAG(int64_t, updates, kstep::Settings().schedule_updates,
           "Stop after this many updates; by default, at the end of --schedule_updates. A larger "
           "number continues a finished run");
@@ -21,8 +21,9 @@ ABSL_FLAG(double, stop_at_accuracy, 0,
           "Stop at the first model that is surely this accurate, such as 0.99, on random states "
           "and on local optima; 0 means no such stop");
 ABSL_FLAG(std::vector<std::string>, graphs, {},
-          "Graph files or folders to train on, with commas or spaces between them");
-ABSL_FLAG(std::string, init_model, "", "A model to fine-tune");
+          "Problem files or folders to train on, with commas or spaces between them");
+ABSL_FLAG(std::string, init_model, "",
+          "A model to fine-tune: its file, a checkpoint or a run's folder");
 ABSL_FLAG(kstep::Device, device, kstep::Device::kCpu, "Where gradients are taken: cpu or cuda");
 ABSL_FLAG(absl::Duration, checkpoint_every, absl::Seconds(10), "The time between checkpoints");
 
@@ -68,7 +69,7 @@ absl::StatusOr<Request> RequestFromFlags() {
     request.target_accuracy = target;
   }
   if (const std::string path = absl::GetFlag(FLAGS_init_model); !path.empty()) {
-    KSTEP_ASSIGN_OR_RETURN(request.init_model, At("--init_model", ReadModel(path)));
+    KSTEP_ASSIGN_OR_RETURN(request.init_model, ReadModelFlag("init_model", path));
   }
   return request;
 }
@@ -79,7 +80,7 @@ Usage LearnerUsage() {
   std::vector<FlagGroup> groups = {{"Run",
                                     {"run_dir", "updates", "stop_at_accuracy", "graphs",
                                      "init_model", "device", "checkpoint_every"}}};
-  for (const std::vector<FlagGroup>& more : {ClusterFlags(), SettingFlags(), {GraphFileFlags()}}) {
+  for (const std::vector<FlagGroup>& more : {ClusterFlags(), SettingFlags(), {ReadingFlags()}}) {
     groups.insert(groups.end(), more.begin(), more.end());
   }
   return {.synopsis = "learner --actors=N [FLAGS]",
@@ -95,7 +96,7 @@ absl::StatusOr<LearnerOptions> LearnerOptionsFromFlags(const std::vector<std::st
       .run_dir = absl::GetFlag(FLAGS_run_dir),
       .graphs = absl::GetFlag(FLAGS_graphs),
       .init_model = absl::GetFlag(FLAGS_init_model),
-      .reading = ReadOptionsFromFlags(),
+      .reading = GivenReadingFlags(),
       .device = absl::GetFlag(FLAGS_device),
       .checkpoint_every = absl::ToChronoNanoseconds(absl::GetFlag(FLAGS_checkpoint_every))};
   if (options.checkpoint_every.count() < 0) return Invalid("--checkpoint_every is negative");

@@ -29,17 +29,23 @@ absl::StatusOr<std::vector<std::string>> FilesOf(const std::string& path) {
   return files;
 }
 
-absl::StatusOr<Graph> ReadTrainingGraph(const std::string& path, const ReadOptions& options,
-                                        const Settings& settings) {
-  KSTEP_ASSIGN_OR_RETURN(GraphFile file, ReadGraph(path, options));
-  if (file.graph.vertices() < settings.k) {
+struct OwnGraph {
+  Problem problem;
+  std::string encoded;  // As it was listed, edges of weight 0 included. Checkpoints hold its hash.
+};
+
+absl::StatusOr<ProblemFile> ReadTrainingGraph(const std::string& path, const ReadOptions& options,
+                                              const Settings& settings) {
+  KSTEP_ASSIGN_OR_RETURN(ProblemFile file, ReadProblem(path, options));
+  const Graph& graph = file.problem.graph();
+  if (settings.policy == PolicyKind::kLookahead && graph.vertices() < settings.k) {
     return Invalid(path, ": it has fewer vertices than --k=", settings.k);
   }
-  if (file.graph.vertices() + file.graph.edges() > kMaxTrainingGraphSize) {
+  if (graph.vertices() + graph.edges() > kMaxTrainingGraphSize) {
     return Invalid(path, ": it passes the limit of ", kMaxTrainingGraphSize,
                    " vertices and edges in a training graph");
   }
-  return std::move(file.graph);
+  return file;
 }
 
 }  // namespace
@@ -47,13 +53,16 @@ absl::StatusOr<Graph> ReadTrainingGraph(const std::string& path, const ReadOptio
 absl::StatusOr<OwnGraphs> ReadOwnGraphs(const std::vector<std::string>& paths,
                                         const ReadOptions& options, const Settings& settings) {
   if (paths.empty()) return OwnGraphs();
-  std::map<std::string, Graph> by_hash;
+  OwnGraphs own;
+  std::map<std::string, OwnGraph> by_hash;
   for (const std::string& path : paths) {
     KSTEP_ASSIGN_OR_RETURN(const std::vector<std::string> files, FilesOf(path));
     for (const std::string& file : files) {
-      KSTEP_ASSIGN_OR_RETURN(Graph graph, ReadTrainingGraph(file, options, settings));
-      const std::string hash = GraphHash(graph);
-      if (!by_hash.emplace(hash, std::move(graph)).second) {
+      KSTEP_ASSIGN_OR_RETURN(ProblemFile read, ReadTrainingGraph(file, options, settings));
+      own.formats.push_back(read.format);
+      const std::string encoded = EncodeGraph(read.Listed());
+      if (!by_hash.emplace(ContentHash(encoded), OwnGraph{std::move(read.problem), encoded})
+               .second) {
         spdlog::info("{} repeats another graph, and counts once", file);
       }
     }
@@ -61,13 +70,13 @@ absl::StatusOr<OwnGraphs> ReadOwnGraphs(const std::vector<std::string>& paths,
   // The order of their hashes is as good as a shuffle, and the same for every seed.
   const size_t held_out =
       std::min<size_t>(std::ceil(settings.holdout * by_hash.size() - 1e-9), by_hash.size() - 1);
-  OwnGraphs own;
   for (auto& [hash, graph] : by_hash) {
     own.hash = ContentHash(own.hash + hash);
     if (own.validation.size() < held_out) {
-      own.validation.push_back(std::move(graph));
+      own.validation.push_back(std::move(graph.problem));
     } else {
-      own.training.push_back(std::move(graph));
+      own.training.push_back(std::move(graph.problem));
+      own.training_encoded.push_back(std::move(graph.encoded));
       own.training_hashes.push_back(hash);
     }
   }

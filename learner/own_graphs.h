@@ -5,16 +5,18 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "common/formats/graph_file.h"
+#include "common/formats/problem_file.h"
 #include "common/settings/settings.h"
 
 namespace kstep {
 
 struct OwnGraphs {
-  std::vector<Graph> training;
+  std::vector<Problem> training;
+  std::vector<std::string> training_encoded;
   std::vector<std::string> training_hashes;
-  std::vector<Graph> validation;  // The training graphs, if none is held out.
-  std::string hash;               // Of them all. Empty if there are none.
+  std::vector<Problem> validation;  // The training graphs, if none is held out.
+  std::string hash;                 // Of them all. Empty if there are none.
+  std::vector<Format> formats;
 };
 
 // A folder stands for the files in it. The result depends on the graphs alone: not on their files'

@@ -3,8 +3,9 @@
 #include <algorithm>
 
 #include "common/base/status.h"
+#include "common/model/model_file.h"
+#include "common/process/command_line.h"
 #include "common/wire/graph_hash.h"
-#include "common/wire/model_file.h"
 
 namespace kstep {
 namespace {
@@ -20,11 +21,7 @@ SettingsText SettingsOf(const v1::Checkpoint& checkpoint) {
 absl::StatusOr<Settings> ChooseSettings(const Request& request,
                                         const std::optional<v1::Checkpoint>& checkpoint) {
   SettingsText text = request.chosen;
-  if (checkpoint) {
-    SettingsText saved = SettingsOf(*checkpoint);
-    for (const std::string& name : checkpoint->chosen()) saved.erase(name);
-    text.merge(saved);
-  }
+  if (checkpoint) text.merge(SettingsOf(*checkpoint));
   if (request.init_model) {
     text.emplace("policy", absl::UnparseFlag(request.init_model->policy));
     for (const char* name : {"width", "layers", "k", "exactly"}) {
@@ -42,11 +39,51 @@ absl::StatusOr<Settings> ChooseSettings(const Request& request,
   return settings;
 }
 
+absl::Status RefuseUnusedSettings(const Settings& settings, bool has_graphs) {
+  const bool sweep = settings.policy == PolicyKind::kSweep;
+  const bool normalizes =
+      settings.balance != Balance::kSum && settings.imitates() && settings.reinforces();
+  const GraphDistribution distribution = settings.Source().distribution;
+  const bool random_graphs = !has_graphs || settings.graph_share < 1;
+  const auto with = [](const char* flag, const auto& value) {
+    return absl::StrCat("with --", flag, "=", absl::UnparseFlag(value));
+  };
+  const std::string family = with("family", settings.family),
+                    balance = with("balance", settings.balance);
+  const std::string own_only = "with --graphs, unless --graph_share is below 1";
+  const std::tuple<bool, std::vector<std::string>, std::string> rules[] = {
+      {!sweep, {"sweeps", "unit_runs", "perturbation"}, with("policy", settings.policy)},
+      {sweep,
+       {"k", "exactly", "label", "states", "width", "layers", "unit_labels", "unit_starts",
+        "screen", "group", "label_k", "label_nodes", "label_budget", "reward_scale", "clip",
+        "validation_states"},
+       with("policy", settings.policy)},
+      {!has_graphs, {"holdout", "graph_share"}, "without --graphs"},
+      {!random_graphs, {"nodes"}, own_only},
+      {!random_graphs && settings.label_nodes == 0, {"family", "p", "degree", "weights"}, own_only},
+      {!UsesOption(distribution, "p"), {"p"}, family},
+      {!UsesOption(distribution, "degree"), {"degree"}, family},
+      {!normalizes, {"mu"}, balance},
+      {normalizes || !settings.imitates(), {"il_weight"}, balance},
+      {normalizes || !settings.reinforces(), {"rl_weight"}, balance},
+      {!settings.imitates(),
+       {"label", "unit_labels", "label_k", "label_nodes", "label_budget"},
+       balance},
+      {!settings.reinforces(), {"reward_scale", "clip"}, balance}};
+  for (const auto& [unused, flags, when] : rules) {
+    if (unused) KSTEP_RETURN_IF_ERROR(RefuseUnused(flags, when));
+  }
+  return absl::OkStatus();
+}
+
 SettingsText SavedForm(const Settings& settings, const Request& request,
-                       const std::string& graphs_hash) {
+                       const std::string& graphs_hash,
+                       const std::optional<v1::Checkpoint>& checkpoint) {
   SettingsText text = ToText(settings);
   text["graphs"] = graphs_hash;
-  text["init_model"] = request.init_model ? ContentHash(EncodeModel(*request.init_model)) : "";
+  text["init_model"] = request.init_model ? ContentHash(EncodeModel(*request.init_model))
+                       : checkpoint       ? SettingsOf(*checkpoint)["init_model"]
+                                          : "";
   return text;
 }
 
@@ -65,7 +102,7 @@ absl::Status CheckSameRun(const SettingsText& saved_form, const v1::Checkpoint& 
   if (differences.empty()) return absl::OkStatus();
   return absl::FailedPreconditionError(
       absl::StrCat("it holds a run with other settings: ", absl::StrJoin(differences, "; "),
-                   ". Give the same settings, or another --run_dir"));
+                   ". Give --run_dir alone to resume it, or another --run_dir"));
 }
 
 }  // namespace kstep

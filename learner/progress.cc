@@ -22,21 +22,23 @@ Progress::~Progress() {
   if (redraws_) std::fputs("\r\033[K", stderr);
 }
 
-void Progress::Show(int64_t update, double states, const std::string& evaluation) {
+void Progress::Show(int64_t update, double states, const std::optional<Judged>& latest) {
   const auto now = std::chrono::steady_clock::now();
   // Rates start at the first update, and so leave out the wait for workers.
   if (!first_) first_ = {now, update, states};
-  if (now < next_ || update == first_->update || (evaluation.empty() && !redraws_)) return;
+  if (now < next_ || update == first_->update || (!latest && !redraws_)) return;
   const auto elapsed = std::chrono::duration_cast<milliseconds>(now - first_->time);
   next_ = now + (redraws_ ? milliseconds(100)
                           : std::clamp(elapsed / 4, milliseconds(200), milliseconds(30'000)));
 
   const double seconds = std::chrono::duration<double>(now - first_->time).count();
   const double left = seconds * (last_update_ - update) / (update - first_->update);
-  const std::string line =
-      absl::StrFormat("update %d  %s  %.0f states/s  %s%s left", update, evaluation,
-                      (states - first_->states) / seconds, may_stop_sooner_ ? "at most " : "",
-                      absl::FormatDuration(absl::Ceil(absl::Seconds(left), absl::Seconds(1))));
+  const std::string line = absl::StrFormat(
+      "%s%d done  %.0f states/s  %s%s left",
+      latest ? absl::StrCat("update ", latest->update, "  ", latest->evaluation.summary, "  |  ")
+             : "",
+      update, (states - first_->states) / seconds, may_stop_sooner_ ? "at most " : "",
+      absl::FormatDuration(absl::Ceil(absl::Seconds(left), absl::Seconds(1))));
   if (redraws_) {
     // With wrapping off, a narrow terminal cuts the line short and it stays one line.
     absl::FPrintF(stderr, "\r\033[K\033[?7l%s\033[?7h\r", line);

@@ -4,7 +4,8 @@
 #include <chrono>
 #include <cstdint>
 #include <optional>
-#include <string>
+
+#include "learner/evaluator.h"
 
 namespace kstep {
 
@@ -15,8 +16,9 @@ class Progress {
   Progress(int64_t last_update, bool may_stop_sooner);
   ~Progress();
 
-  // Cheap to call for every update. `states` is the run's total.
-  void Show(int64_t update, double states, const std::string& evaluation);
+  // Cheap to call for every update. `states` is the run's total. Evaluation runs beside training,
+  // so the latest is of an earlier update.
+  void Show(int64_t update, double states, const std::optional<Judged>& latest);
 
  private:
   struct Mark {

@@ -21,9 +21,9 @@ absl::StatusOr<Records> Records::Open(const RunFolder& folder, const v1::Checkpo
   return Records(folder.metrics(), length, std::move(events));
 }
 
-absl::Status Records::Append(int64_t update, const Figures& figures) {
+absl::Status Records::Append(int64_t update, const Metrics& metrics) {
   nlohmann::ordered_json record = {{"update", update}};
-  for (const auto& [name, value] : figures) {
+  for (const auto& [name, value] : metrics) {
     record[name] = value;
     if (value == std::trunc(value) && std::abs(value) < 0x1p53) {
       record[name] = static_cast<int64_t>(value);
@@ -32,7 +32,7 @@ absl::Status Records::Append(int64_t update, const Figures& figures) {
   const std::string line = record.dump() + "\n";
   KSTEP_RETURN_IF_ERROR(AppendToFile(metrics_, line));
   length_ += line.size();
-  return events_.Append(update, figures);
+  return events_.Append(update, metrics);
 }
 
 absl::Status Records::Save(v1::Checkpoint* checkpoint) const {

@@ -17,7 +17,7 @@ class Records {
   // Drops what was written after the checkpoint, since it is about to be written again.
   static absl::StatusOr<Records> Open(const RunFolder& folder, const v1::Checkpoint& checkpoint);
 
-  absl::Status Append(int64_t update, const Figures& figures);
+  absl::Status Append(int64_t update, const Metrics& metrics);
 
   // Flushes both files to disk, and notes their lengths.
   absl::Status Save(v1::Checkpoint* checkpoint) const;

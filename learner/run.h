@@ -9,6 +9,6 @@
 namespace kstep {
 
 // Begins or resumes the run, trains until it ends, and tells the user what it made.
-absl::Status RunLearner(const LearnerOptions& options, const std::stop_token& stop);
+absl::Status RunLearner(LearnerOptions options, const std::stop_token& stop);
 
 }  // namespace kstep

@@ -2,13 +2,14 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstdio>
 
+#include "absl/cleanup/cleanup.h"
 #include "common/base/file.h"
 #include "common/base/status.h"
-#include "common/wire/model_file.h"
 #include "spdlog/spdlog.h"
 
 namespace kstep {
@@ -16,15 +17,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr FileKind kCheckpointFile = {"kstep checkpoint", 1};
+constexpr char kLockName[] = "learner.lock";
 
 absl::StatusOr<v1::Checkpoint> ReadCheckpoint(const fs::path& path) {
   KSTEP_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path));
-  KSTEP_ASSIGN_OR_RETURN(const std::string payload,
-                         At(path.string(), Unseal(kCheckpointFile, bytes)));
-  v1::Checkpoint checkpoint;
-  if (checkpoint.ParseFromString(payload)) return checkpoint;
-  return At(path.string(), absl::DataLossError("damaged"));
+  return At(path.string(), DecodeCheckpoint(bytes));
 }
 
 }  // namespace
@@ -33,18 +30,43 @@ absl::StatusOr<std::unique_ptr<RunFolder>> RunFolder::Open(const fs::path& path)
   if (std::error_code error; fs::create_directories(path, error), error) {
     return Invalid("--run_dir: ", path.string(), ": ", error.message());
   }
-  const int lock = open((path / "lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-  if (lock < 0) return At("--run_dir", FileError(path));
-  std::unique_ptr<RunFolder> folder(new RunFolder(path, lock));
-  if (flock(lock, LOCK_EX | LOCK_NB) == 0) return folder;
-  if (errno != EWOULDBLOCK) return FileError(path / "lock");
-  return absl::FailedPreconditionError(
-      absl::StrCat("--run_dir: another learner is using ", path.string()));
+  while (true) {
+    // Whoever can open a file can lock it, so only those who may write to the run can even read
+    // this.
+    const int lock =
+        open((path / kLockName).c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0620);
+    if (lock < 0) return At("--run_dir", FileError(path));
+    absl::Cleanup close_lock = [lock] { close(lock); };
+    if (flock(lock, LOCK_EX | LOCK_NB) != 0) {
+      if (errno != EWOULDBLOCK) return FileError(path / kLockName);
+      return absl::FailedPreconditionError(
+          absl::StrCat("--run_dir: another learner is using ", path.string()));
+    }
+    // The learner before may have removed the file between those two calls.
+    if (struct stat status; fstat(lock, &status) == 0 && status.st_nlink == 0) continue;
+    std::move(close_lock).Cancel();
+    return std::unique_ptr<RunFolder>(new RunFolder(path, lock));
+  }
 }
 
-RunFolder::~RunFolder() { close(lock_); }
+RunFolder::~RunFolder() {
+  unlink((path_ / kLockName).c_str());
+  close(lock_);
+}
 
 absl::StatusOr<std::optional<v1::Checkpoint>> RunFolder::Load() {
+  KSTEP_ASSIGN_OR_RETURN(std::optional<v1::Checkpoint> checkpoint, LoadCheckpoint());
+  if (const absl::StatusOr<Model> ended = ReadModel(model()); ended.ok())
+    model_update_ = ended->updates;
+  if (checkpoint && checkpoint->update() == 0 && model_update_ > 0) {
+    return absl::DataLossError(absl::StrCat(model().string(), " is from update ", *model_update_,
+                                            ", and its checkpoint is gone; to train on from it, "
+                                            "give it as --init_model with another --run_dir"));
+  }
+  return checkpoint;
+}
+
+absl::StatusOr<std::optional<v1::Checkpoint>> RunFolder::LoadCheckpoint() {
   absl::Status damage;
   for (const fs::path& file : {latest(), previous()}) {
     absl::StatusOr<v1::Checkpoint> checkpoint = ReadCheckpoint(file);
@@ -79,12 +101,31 @@ absl::Status RunFolder::Save(const v1::Checkpoint& checkpoint) {
   const fs::path next = path_ / "checkpoint.next";
   KSTEP_RETURN_IF_ERROR(
       WriteFileAtomically(next, Seal(kCheckpointFile, checkpoint.SerializeAsString())));
+  const int64_t update =
+      checkpoint.has_passed() ? checkpoint.passed().update() : checkpoint.update();
+  if (model_update_ && update > model_update_) KSTEP_RETURN_IF_ERROR(SetModelAside());
   if (latest_is_whole_ && std::rename(latest().c_str(), previous().c_str()) != 0) {
     return FileError(latest());
   }
   if (std::rename(next.c_str(), latest().c_str()) != 0) return FileError(latest());
   latest_is_whole_ = true;
   return SyncFile(path_);
+}
+
+absl::Status RunFolder::SaveModel(const Model& model) {
+  const std::string bytes = EncodeModel(model);
+  if (model_update_ && ReadFile(this->model()).value_or("") != bytes)
+    KSTEP_RETURN_IF_ERROR(SetModelAside());
+  return WriteFileAtomically(this->model(), bytes);
+}
+
+absl::Status RunFolder::SetModelAside() {
+  const fs::path aside = path_ / absl::StrCat("model.", *model_update_, ".kstep");
+  if (std::rename(model().c_str(), aside.c_str()) != 0 && errno != ENOENT)
+    return FileError(model());
+  spdlog::info("the model from update {} is now {}", *model_update_, aside.string());
+  model_update_.reset();
+  return absl::OkStatus();
 }
 
 }  // namespace kstep

@@ -32,7 +32,7 @@ std::array<double, kReplicas> Rewards(std::span<const double> cuts) {
 
 class SweepObjective : public Objective {
  public:
-  SweepObjective(const Settings& settings, GraphSource validation)
+  SweepObjective(const Settings& settings, ProblemSource validation)
       : settings_(settings), graphs_(std::move(validation)) {}
 
   std::vector<float> InitialWeights() const override { return InitialSweepWeights(settings_.seed); }
@@ -41,8 +41,10 @@ class SweepObjective : public Objective {
     return SweepTensors(weights);
   }
 
+  std::vector<std::string> Counts() const override { return {"states", "episodes"}; }
+
   // Each parameter moves towards the side of each mirrored pair that did better.
-  absl::StatusOr<Lesson> Prepare(int64_t update, const std::vector<Unit>& units) const override {
+  absl::StatusOr<Batch> Prepare(int64_t update, const std::vector<Unit>& units) const override {
     const std::vector<float> zeros(SweepPolicy::kParameters);
     Losses losses = {{0, zeros}, {0, zeros}};
     const double pairs = static_cast<double>(units.size()) * settings_.unit_runs * kMirroredPairs;
@@ -59,8 +61,8 @@ class SweepObjective : public Objective {
         }
       }
     }
-    return Lesson{[losses](std::span<const float>) { return losses; },
-                  {{"states", 2 * pairs}, {"episodes", 2 * pairs}}};
+    return Batch{[losses](std::span<const float>) { return losses; },
+                 {{"states", 2 * pairs}, {"episodes", 2 * pairs}}};
   }
 
   // The replicas' mean cut beside annealing's, after the same number of sweeps.
@@ -70,22 +72,23 @@ class SweepObjective : public Objective {
     double lead = 0, wins = 0;
     for (uint64_t index = 0; index < kValidationGraphs; ++index) {
       Random random({kValidationStream, settings_.seed, index});
-      const Graph graph = CoreOf(*graphs_.Draw(random));
-      const Layout layout(graph);
-      Annealing annealing(layout);
-      SweepPolicy policy(layout, shared);
-      const double annealed = MeanCut(layout, annealing, random, stop);
-      const double learned = MeanCut(layout, policy, random, stop);
+      const Graph graph = CoreOf(graphs_.Draw(random)->graph());
+      const SweepGraph swept(graph);
+      Annealing annealing(swept);
+      SweepPolicy policy(swept, shared);
+      const double annealed = MeanCut(swept, annealing, random, stop);
+      const double learned = MeanCut(swept, policy, random, stop);
       if (stop.stop_requested()) return absl::CancelledError("stopped");
       const double size = std::max(std::abs(annealed), std::abs(learned));
       if (size > 0) lead += (learned - annealed) / size / kValidationGraphs;
       wins += learned > annealed;
     }
     return Evaluation{
-        .figures = {{"lead_over_annealing", lead},
+        .metrics = {{"lead_over_annealing", lead},
                     {"ahead_of_annealing", wins / kValidationGraphs}},
         .summary = absl::StrFormat("%+.3f%% on annealing, ahead on %d of %d graphs", 100 * lead,
-                                   static_cast<int>(wins), kValidationGraphs)};
+                                   static_cast<int>(wins), kValidationGraphs),
+        .beaten_by = lead < 0 ? "annealing" : ""};
   }
 
   std::string NextCommand(const std::string& model) const override {
@@ -93,22 +96,22 @@ class SweepObjective : public Objective {
   }
 
  private:
-  double MeanCut(const Layout& layout, Rule& rule, Random random,
+  double MeanCut(const SweepGraph& swept, Rule& rule, Random random,
                  const std::stop_token& stop) const {
     const auto [fewest, most] = settings_.sweeps;
     const RunPlan plan = {std::llround(std::sqrt(static_cast<double>(fewest) * most))};
-    Budget budget = {.stop = stop};
-    const auto cuts = RunReplicas(layout, rule, plan, budget, random).cuts;
+    Budget budget = {.stop = [&] { return stop.stop_requested(); }};
+    const auto cuts = RunReplicas(swept, rule, plan, budget, random).cuts;
     return std::accumulate(cuts.begin(), cuts.end(), 0.0) / kReplicas;
   }
 
   const Settings settings_;
-  const GraphSource graphs_;
+  const ProblemSource graphs_;
 };
 
 }  // namespace
 
-std::unique_ptr<Objective> MakeSweepObjective(const Settings& settings, GraphSource validation) {
+std::unique_ptr<Objective> MakeSweepObjective(const Settings& settings, ProblemSource validation) {
   return std::make_unique<SweepObjective>(settings, std::move(validation));
 }
 

@@ -7,6 +7,6 @@
 
 namespace kstep {
 
-std::unique_ptr<Objective> MakeSweepObjective(const Settings& settings, GraphSource validation);
+std::unique_ptr<Objective> MakeSweepObjective(const Settings& settings, ProblemSource validation);
 
 }  // namespace kstep

@@ -31,7 +31,7 @@ struct Outcome {
   Snapshot model;
   bool passed = false;
   int64_t skipped = 0;
-  std::string summary;  // Of the last evaluation, if this start of the run made any.
+  Evaluation evaluation;  // Of that model.
 };
 
 // Whether the model is evaluated once this many updates are done.
@@ -47,10 +47,10 @@ class Trainer {
 
  private:
   absl::Status Train();
-  std::future<absl::StatusOr<Lesson>> Fetch(int64_t update);
-  absl::Status Learn(const Lesson& lesson);
+  std::future<absl::StatusOr<Batch>> Fetch(int64_t update);
+  absl::Status Learn(const Batch& batch);
   void Report(Progress& progress);
-  Snapshot TakeSnapshot();
+  Snapshot TakeSnapshot(const Metrics& of_update);
   absl::Status SaveCheckpoint();
   void CountTime();
 
@@ -61,7 +61,7 @@ class Trainer {
   RunFolder& folder_;
   v1::Checkpoint checkpoint_;
   TrainedWeights weights_;
-  Figures last_update_;
+  Metrics last_update_;
   std::map<std::string, double> totals_;
   std::chrono::steady_clock::time_point counted_until_;
   std::stop_source halt_;

@@ -41,6 +41,14 @@ double Progress(const Settings& settings, int64_t update) {
   return std::min(1.0, static_cast<double>(update) / settings.schedule_updates);
 }
 
+Metrics MetricsOf(const Losses& losses, const Balanced& balanced, double rate, int64_t skipped) {
+  return {{"loss_il", losses.imitation.value}, {"loss_rl", losses.reinforcement.value},
+          {"norm_il", balanced.norm_il},       {"norm_rl", balanced.norm_rl},
+          {"alpha_il", balanced.alpha_il},     {"alpha_rl", balanced.alpha_rl},
+          {"cosine", balanced.cosine},         {"learning_rate", rate},
+          {"skipped_updates", skipped}};
+}
+
 }  // namespace
 
 double LearningRate(const Settings& settings, int64_t update) {
@@ -77,7 +85,7 @@ TrainedWeights::TrainedWeights(const Settings& settings, const v1::Checkpoint& c
   }
 }
 
-absl::StatusOr<Figures> TrainedWeights::Update(const Losses& losses) {
+absl::StatusOr<Metrics> TrainedWeights::Update(const Losses& losses) {
   const Balanced balanced =
       BalanceGradients(losses.imitation.gradient, losses.reinforcement.gradient, settings_,
                        Progress(settings_, updates_));
@@ -95,12 +103,10 @@ absl::StatusOr<Figures> TrainedWeights::Update(const Losses& losses) {
   for (size_t i = 0; i < average_.size(); ++i) {
     average_[i] = (1 - share) * average_[i] + share * current()[i];
   }
-  return Figures{{"loss_il", losses.imitation.value}, {"loss_rl", losses.reinforcement.value},
-                 {"norm_il", balanced.norm_il},       {"norm_rl", balanced.norm_rl},
-                 {"alpha_il", balanced.alpha_il},     {"alpha_rl", balanced.alpha_rl},
-                 {"cosine", balanced.cosine},         {"learning_rate", rate},
-                 {"skipped_updates", skipped()}};
+  return MetricsOf(losses, balanced, rate, skipped());
 }
+
+Metrics TrainedWeights::NoUpdate() const { return MetricsOf({}, {}, 0, skipped()); }
 
 void TrainedWeights::Save(v1::Checkpoint* checkpoint) const {
   checkpoint->set_update(updates_);

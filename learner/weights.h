@@ -32,7 +32,10 @@ class TrainedWeights {
 
   // Makes the next update from the losses at current(), and returns what it measured. An update
   // that is not finite leaves the weights as they are, and counts all the same.
-  absl::StatusOr<Figures> Update(const Losses& losses);
+  absl::StatusOr<Metrics> Update(const Losses& losses);
+
+  // What stands for Update's result before there has been one: the same keys, with zeros.
+  Metrics NoUpdate() const;
 
   int64_t updates() const { return updates_; }
   int64_t skipped() const { return updates_ - optimizer_.steps(); }

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "common/graph/cut.h"
 #include "common/graph/generate.h"
 #include "common/wire/packed.h"
 #include "common/wire/query.h"
@@ -25,7 +26,9 @@ v1::LabelRequest Parse(const std::string& text) {
 
 std::string ErrorOf(const v1::LabelRequest& request) {
   v1::LabelResponse response;
-  const absl::Status status = Answerer(2, absl::Minutes(1)).Answer(request, &response);
+  Answerer answerer(2, absl::Minutes(1));
+  absl::Status status = answerer.CostOf(request).status();
+  if (status.ok()) status = answerer.Answer(request, &response);
   EXPECT_TRUE(absl::IsInvalidArgument(status)) << status;
   return std::string(status.message());
 }
@@ -35,15 +38,15 @@ struct Examples {
   Examples(int count, uint64_t seed) {
     Random random({seed});
     for (int i = 0; i < count; ++i) {
-      const Graph graph = GenerateGraph(
+      const Problem problem(GenerateGraph(
           {.nodes = {4, 30}, .p = {0.3}, .weights = {{Weights::kUnit, Weights::kGaussian}}},
-          random);
-      const Sides sides = RandomSides(graph.vertices(), random);
+          random));
+      const Sides sides = RandomSides(problem.variables(), random);
       const std::vector<Vertex> frozen(random.Below(2), 1);
-      const Query query = {&graph, sides,  static_cast<int>(1 + random.Below(4)),
-                           false,  frozen, true};
+      const Query query = {&problem, sides,  static_cast<int>(1 + random.Below(4)),
+                           false,    frozen, true};
       Label label;
-      EXPECT_TRUE(Searcher().Search(query, &label).ok());
+      EXPECT_TRUE(FindLabel(query, &label).ok());
       ToProto(query, request.add_queries());
       ToProto(label, response.add_labels());
       Append(query, label, &packed);
@@ -105,16 +108,15 @@ TEST(Answerer, NamesAnInvalidQueryByIndexAndField) {
 TEST(Answerer, RefusesABatchPastTheLimit) {
   v1::PackedRequest request;
   request.set_states(kMaxRequestQueries + 1);
-  v1::PackedResponse response;
-  EXPECT_EQ(Answerer(1, absl::Minutes(1)).Answer(request, &response).message(),
-            "queries: 1000001 are past the limit of 1000000 in a request");
+  EXPECT_THAT(Answerer(1, absl::Minutes(1)).CostOf(request).status().ToString(),
+              testing::HasSubstr("1000000"));
 }
 
 TEST(Answerer, GivesUpOnAnEndlessQueryButNamesALaterMistakeFirst) {
   Random random({1});
-  const Graph graph = GenerateGraph({.nodes = {300}, .p = {0.5}}, random);
+  const Problem problem(GenerateGraph({.nodes = {300}, .p = {0.5}}, random));
   v1::LabelRequest request;
-  ToProto({&graph, RandomSides(300, random), 40}, request.add_queries());
+  ToProto({&problem, RandomSides(300, random), 40}, request.add_queries());
   v1::LabelResponse response;
   const absl::Status status = Answerer(1, absl::Milliseconds(10)).Answer(request, &response);
   EXPECT_TRUE(absl::IsDeadlineExceeded(status));
@@ -140,7 +142,8 @@ void Fuzz(const Request& good, CheckAnswer check) {
     Request request;
     if (!request.ParseFromString(bytes)) continue;
     Response response;
-    const absl::Status status = answerer.Answer(request, &response);
+    absl::Status status = answerer.CostOf(request).status();
+    if (status.ok()) status = answerer.Answer(request, &response);
     ASSERT_TRUE(status.ok() || absl::IsInvalidArgument(status) || absl::IsDeadlineExceeded(status));
     ++(status.ok() ? answered : refused);
     if (status.ok()) check(request, response);

@@ -21,6 +21,7 @@ namespace kstep {
 namespace {
 
 constexpr int kDefaultPort = 7071;
+constexpr double kLeastBuffer = 128 << 20;
 constexpr std::chrono::milliseconds kShutdownGrace(500);
 
 absl::StatusOr<ServerOptions> ServerOptionsFromFlags() {
@@ -36,19 +37,26 @@ absl::StatusOr<ServerOptions> ServerOptionsFromFlags() {
 
 absl::Status Run(const std::vector<std::string>& arguments) {
   KSTEP_RETURN_IF_ERROR(RefuseArguments(arguments));
-  KSTEP_ASSIGN_OR_RETURN(const ServerOptions options, ServerOptionsFromFlags());
-  KSTEP_ASSIGN_OR_RETURN(const int threads, At("--screen_threads",
-                                               WorkerThreads(absl::GetFlag(FLAGS_screen_threads))));
+  KSTEP_ASSIGN_OR_RETURN(ServerOptions options, ServerOptionsFromFlags());
   KSTEP_ASSIGN_OR_RETURN(QueryOptions query_options, QueryOptionsFromFlags());
   if (!absl::GetFlag(FLAGS_open_queries)) query_options.token = options.security.token;
-  QueryService queries(query_options);
+  Calls calls(query_options);
+  OracleService oracle(calls);
+  SolverService solver(calls);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
-  std::vector<grpc::Service*> services = {&queries};
+  std::vector services = {NamedService::Of<v1::Oracle>(oracle),
+                          NamedService::Of<v1::Solver>(solver)};
   WorkerStats stats;
   std::optional<ScreeningService> screening;
   if (LearnerIsGiven()) {
+    KSTEP_ASSIGN_OR_RETURN(const int threads,
+                           ChooseThreads(absl::GetFlag(FLAGS_screen_threads), "screen_threads"));
     KSTEP_ASSIGN_OR_RETURN(const LinkOptions link, LinkOptionsFromFlags(options.security));
-    services.push_back(&screening.emplace(link, threads, stats));
+    options.security = link.security;
+    services.push_back(NamedService::Of<v1::Screening>(screening.emplace(link, threads, stats)));
+  } else {
+    KSTEP_RETURN_IF_ERROR(RefuseUnused({"screen_threads", "learner_timeout"}, "without --learner"));
+    options.buffer_limit = std::max(query_options.memory, kLeastBuffer);
   }
   const StopSignal signal;
   KSTEP_ASSIGN_OR_RETURN(const auto metrics,
@@ -62,7 +70,8 @@ absl::Status Run(const std::vector<std::string>& arguments) {
   } else {
     WaitForStop(signal.token());
   }
-  queries.Drain();
+  server->ReportShutdown();
+  calls.Drain();
   server->Shutdown(kShutdownGrace);
   return end;
 }
@@ -74,8 +83,10 @@ int main(int argc, char** argv) {
   const kstep::Usage usage = {
       .synopsis = "oracle_service [--listen=HOST:PORT] [--learner=HOST:PORT] [FLAGS]",
       .about =
-          "Finds the best sets of k flips by exact search, for any gRPC client. Given a learner,\n"
-          "it also labels the states that actors send, and ends when training does.",
+          "Finds the best sets of k flips by exact search, and solves problems, for any gRPC "
+          "client.\n"
+          "Given a learner, it also labels the states that actors send, and ends when training "
+          "does.",
       .groups = {{"Serving", {"listen", "open_queries", "screen_threads"}},
                  kstep::QueryFlags(),
                  kstep::LinkFlags(),

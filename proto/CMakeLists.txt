@@ -13,13 +13,11 @@ function(kstep_proto name)
   endif()
   # The headers are outputs too, or what includes them would be rebuilt one build late.
   list(TRANSFORM generated REPLACE "cc$" "h" OUTPUT_VARIABLE headers)
-  # Unless the headers are outputs too, what includes them is rebuilt one build too late.
-  list(TRANSFORM generated REPLACE "cc$" h OUTPUT_VARIABLE headers)
   add_custom_command(OUTPUT ${generated} ${headers} DEPENDS ${source}
                      COMMAND protobuf::protoc -I${CMAKE_CURRENT_SOURCE_DIR} ${options} ${source})
   list(GET generated 0 messages)
   kstep_library(kstep_${name}_proto ${messages} DEPS protobuf::libprotobuf ${arg_DEPS})
-  target_include_directories(kstep_${name}_proto SYSTEM PUBLIC ${out})
+  target_include_directories(kstep_${name}_proto SYSTEM PUBLIC $<BUILD_INTERFACE:${out}>)
   if(arg_SERVICE)
     # A target of its own, so that programs that only read messages do not load gRPC.
     list(GET generated 1 stubs)
@@ -30,8 +28,10 @@ endfunction()
 
 kstep_proto(work)
 kstep_proto(oracle SERVICE)
+kstep_proto(solver SERVICE DEPS oracle)
 kstep_proto(health SERVICE)
 kstep_proto(cluster SERVICE DEPS work)
 kstep_proto(model)
 kstep_proto(checkpoint DEPS model)
 kstep_proto(event)
+kstep_export(kstep_model_proto kstep_checkpoint_proto)

@@ -9,15 +9,20 @@ LAYERS = [
     ["common/base"],
     ["common/process", "common/graph"],
     ["common/formats", "common/search", "common/policy"],
-    ["common/solve", "common/evaluation"],
+    ["common/model"],
+    ["common/solve", "common/evaluation", "common/flags"],
+    ["common/kstep.h"],
     ["common/settings"],
     ["common/wire"],
-    ["common/work", "common/rpc", "models"],
+    ["common/work", "common/rpc"],
     ["common/monitor"],
-    ["actor", "oracle_service", "learner", "cli"],
+    ["actor", "oracle_service", "learner", "cli", "python"],
     ["bench"],
 ]
 LAYER = {folder: i for i, folders in enumerate(LAYERS) for folder in folders}
+LIBRARY = [
+    f"common/{name}" for name in "base graph formats search policy model solve evaluation".split()
+]
 TORCH = ("torch/", "ATen/", "c10/")
 GRPC = ("grpc/", "grpcpp/")
 PROTOBUF = ("google/protobuf/", "kstep/v1/")
@@ -71,7 +76,15 @@ def test_a_folder_includes_only_from_layers_below_its_own():
 
 def test_nothing_below_the_wire_knows_of_protobuf():
     below = [name for name in sources() if LAYER[folder_of(name)] < LAYER["common/wire"]]
-    assert [name for name in below if uses(name, PROTOBUF)] == []
+    users = [name for name in below if uses(name, PROTOBUF)]
+    # Model files are protobuf messages.
+    assert [name for name in users if not name.startswith("common/model/")] == []
+
+
+def test_the_library_defines_no_flags_and_its_messages_name_none():
+    for name in sources():
+        if folder_of(name) in LIBRARY and not name.endswith("_test.cc"):
+            assert not re.search(r'ABSL_FLAG|"[^"\n]*--[a-z]', (ROOT / name).read_text()), name
 
 
 def test_grpc_stays_at_the_edges():

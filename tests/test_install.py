@@ -1,6 +1,8 @@
 """What `cmake --install` gives must work after it is moved, with no help from the checkout."""
 
 import json
+import os
+import re
 import shutil
 import subprocess
 
@@ -52,3 +54,16 @@ def test_the_proto_files_compile_alone(prefix, tmp_path):
     subprocess.run(["protoc", "-I.", f"--python_out={tmp_path}", *files], cwd=folder, check=True)
     assert (tmp_path / "kstep" / "v1" / "oracle_pb2.py").exists()
     assert (prefix / "share" / "doc" / "kstep" / "LICENSE").exists()
+
+
+def test_the_manuals_cpp_program_builds_against_the_library(prefix, root, tmp_path):
+    manual = (root / "docs" / "library.md").read_text()
+    for language, name in (("cmake", "CMakeLists.txt"), ("cpp", "main.cc")):
+        (tmp_path / name).write_text(re.search(f"```{language}\n(.*?)```", manual, re.DOTALL)[1])
+    flags = [f"-DCMAKE_PREFIX_PATH={prefix}"]
+    if "ASAN_OPTIONS" in os.environ:
+        flags.append("-DCMAKE_CXX_FLAGS=-fsanitize=address")
+    subprocess.run(["cmake", "-S", tmp_path, "-B", tmp_path / "build", *flags], check=True)
+    subprocess.run(["cmake", "--build", tmp_path / "build"], check=True)
+    printed = subprocess.check_output([tmp_path / "build" / "example"], text=True)
+    assert f"```text\n{printed}```" in manual

@@ -6,6 +6,7 @@ import queue
 import re
 import shutil
 import signal
+import struct
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -21,6 +22,7 @@ SQUARE = pb.Query(
     graph=pb.Graph(vertices=4, u=[0, 1, 2, 3], v=[1, 2, 3, 0]), sides=[0, 0, 1, 1], k=2
 )
 LIGHT = pb.LabelRequest(queries=[SQUARE])
+SANITIZED = "ASAN_OPTIONS" in os.environ
 
 
 class Service:
@@ -54,9 +56,9 @@ class Service:
         while self.running_threads() != count:
             assert time.monotonic() < deadline
 
-    def megabytes(self):
+    def megabytes(self, field="VmRSS"):
         status = Path(f"/proc/{self.process.pid}/status").read_text()
-        return int(re.search(r"VmRSS:\s*(\d+)", status)[1]) / 1024
+        return int(re.search(rf"{field}:\s*(\d+)", status)[1]) / 1024
 
 
 @pytest.fixture
@@ -113,6 +115,78 @@ def test_grpcurl_needs_no_proto_file(start):
             2,
             3,
         ]
+
+
+@pytest.mark.skipif(not shutil.which("grpcurl"), reason="needs grpcurl")
+def test_grpcurl_labels_and_solves_a_qubo_with_the_token(start):
+    address = start("--query_time_limit=2s", token="0123456789abcdef").address
+    token = ["-H", "authorization: Bearer 0123456789abcdef"]
+
+    def grpcurl(method, data, flags=token):
+        command = ["grpcurl", "-plaintext", *flags, "-d", json.dumps(data), address, method]
+        result = subprocess.run(command, capture_output=True, text=True)
+        return json.loads(result.stdout) if result.returncode == 0 else result.stderr
+
+    # 10 − x0 − 2 x1 − 3 x2 + 5 x1 x2
+    qubo = {"problem": "QUBO", "vertices": 3, "u": [1], "v": [2], "weights": [5]}
+    qubo |= {"linear": [-1, -2, -3], "offset": 10}
+    query = {"graph": qubo, "sides": [False, True, False], "k": 2}
+    labels = json_format.ParseDict(
+        grpcurl("kstep.v1.Oracle/Label", {"queries": [query]}), pb.LabelResponse()
+    ).labels
+    assert (labels[0].improvement, labels[0].first_moves) == (1, [0, 1, 2])
+    solve = "kstep.v1.Solver/Solve"
+    answer = grpcurl(solve, {"graph": qubo, "samples": 2})
+    assert (answer["objective"], answer["values"], answer["ended_by"]) == (6, [1, 0, 1], "optimal")
+    assert [sample["objective"] for sample in answer["samples"]] == [6, 7]
+    assert grpcurl(solve, {"graph": qubo, "fixed": {"1": 1}})["values"] == [1, 1, 0]
+    assert grpcurl(solve, {"graph": qubo | {"problem": "ISING"}})["values"] == [1, -1, 1]
+    assert "Unauthenticated" in grpcurl(solve, {"graph": qubo}, flags=[])
+    assert "time_limit" in grpcurl(solve, {"graph": qubo, "time_limit": 60})
+
+
+def test_a_solve_stops_when_its_caller_leaves(start, endless):
+    service = start("--query_threads=1")
+    # A SolveRequest: its graph lies where a Query's does, and field 2 is the time limit.
+    request = pb.Query(graph=endless.queries[0].graph).SerializeToString()
+    request += b"\x11" + struct.pack("<d", 50)
+    call = service.channel.unary_unary("/kstep.v1.Solver/Solve").future(request)
+    service.wait_for_searches(1)
+    call.cancel()
+    service.wait_for_searches(0)
+
+
+def wide(vertices, k):
+    """A request of about a byte for each vertex."""
+    graph = pb.Graph(vertices=vertices, u=[0], v=[1])
+    return pb.LabelRequest(queries=[pb.Query(graph=graph, sides=[False] * vertices, k=k)])
+
+
+def test_calls_wait_for_memory_or_are_refused_if_they_could_never_fit(start):
+    service = start("--query_memory_mib=256", "--query_threads=8")
+    idle = service.megabytes("VmHWM")
+    calls = [service.label.future(wide(1_000_000, k)) for k in (3, 64) * 6]
+    assert [call.result().labels[0].improvement for call in calls] == [1] * 12
+    code, message = failure(lambda: service.label(wide(8_000_000, 3)))
+    assert code == "RESOURCE_EXHAUSTED" and "--query_memory_mib" in message
+    empty = service.channel.unary_unary("/kstep.v1.Oracle/Label")
+    assert "limit of 1000000" in failure(lambda: empty(b"\x0a\x00" * 20_000_000))[1]
+    assert service.megabytes("VmHWM") < idle + 256 or SANITIZED
+
+
+def test_health_knows_its_services_and_says_when_it_is_shutting_down(start, endless):
+    service = start()
+    check = service.channel.unary_unary("/grpc.health.v1.Health/Check")
+    serving, not_serving = b"\x08\x01", b"\x08\x02"
+    assert check(b"") == check(b"\x0a\x0fkstep.v1.Solver") == serving
+    assert failure(lambda: check(b"\x0a\x03who"))[0] == "NOT_FOUND"
+    heavy = service.label.future(endless)
+    service.wait_for_searches(1)
+    service.process.send_signal(signal.SIGTERM)
+    while (answer := check(b"")) == serving:
+        pass
+    assert answer == not_serving
+    heavy.cancel()
 
 
 def test_the_cpp_example(start, bin_dir):

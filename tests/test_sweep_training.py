@@ -6,13 +6,15 @@ import sys
 
 import pytest
 
-SMALL = ["--nodes=200..400", "--sweeps=20..60", "--schedule_updates=150", "--evaluate_every=10"]
+SMALL = ["--sweeps=20..60", "--schedule_updates=150", "--evaluate_every=10"]
 
 
 @pytest.fixture(scope="module")
 def train(bin_dir):
     def run(folder, *flags, actors=1):
         command = [bin_dir / "learner", "--policy=sweep", f"--actors={actors}", *SMALL, *flags]
+        if not any(flag.startswith("--graphs") for flag in flags):
+            command.append("--nodes=200..400")
         subprocess.run([*command, f"--run_dir={folder}"], check=True, timeout=300)
         return (folder / "model.kstep").read_bytes()
 

@@ -3,6 +3,8 @@
 import json
 import os
 import pty
+import random
+import re
 import shlex
 import shutil
 import subprocess
@@ -46,7 +48,7 @@ def test_the_command_it_suggests_shows_99_percent_on_other_states(trained):
 
 def test_metrics_show_each_gradient_scaled_to_mu(trained):
     records = metrics(trained[0])
-    assert [r["update"] for r in records] == sorted({r["update"] for r in records})
+    assert [r["update"] for r in records] == sorted({0} | {r["update"] for r in records})
     for record in records:
         assert record["alpha_il"] * record["norm_il"] == pytest.approx(0.5)
         # RL has no gradient when every group's episodes did equally well.
@@ -112,7 +114,9 @@ def test_the_normalized_update_ignores_the_scale_of_rewards(learner, tmp_path):
 
 def test_a_run_that_diverges_still_ends_with_a_finite_model(learner, kstep, tmp_path):
     flags = "--optimizer=sgd --learning_rate=1e6 --balance=sum --updates=20 --validation_states=10"
-    assert "skipped" in learner(tmp_path, *flags.split()).stderr
+    result = learner(tmp_path, *flags.split())
+    assert "skipped" in result.stderr
+    assert "worse than greedy" in result.stdout and "Try it" not in result.stdout
     assert metrics(tmp_path)[-1]["skipped_updates"] > 0
     kstep("evaluate", f"--model={tmp_path}/model.kstep", "--count=10")
 
@@ -150,12 +154,47 @@ def test_fine_tuning_starts_from_the_model(learner, trained, tmp_path):
         ("--stop_at_accuracy=99", "--stop_at_accuracy"),
         ("--graphs=missing.txt", "missing.txt"),
         ("--init_model=/dev/null", "--init_model"),
+        ("--degree=6", "--degree has no effect"),
+        ("--family=torus --p=0.1", "--p has no effect"),
+        ("--sweeps=9", "--sweeps has no effect"),
+        ("--perturbation=0.1", "--perturbation has no effect"),
+        ("--holdout=0.5", "--holdout has no effect"),
+        ("--graph_share=0.5", "--graph_share has no effect"),
+        ("--policy=sweep --k=2", "--k has no effect"),
     ],
 )
 def test_bad_flags_get_one_line_and_claim_no_folder(learner, tmp_path, flag, named):
-    error = learner(tmp_path, flag, check=False).stderr
+    error = learner(tmp_path, *flag.split(), check=False).stderr
     assert named in error and error.count("\n") == 1
     assert not (tmp_path / "checkpoint.kstep").exists()
+
+
+def test_a_flag_file_may_hold_flags_that_have_no_effect(learner, tmp_path):
+    (tmp_path / "flags").write_text("--degree=6\n--sweeps=9\n")
+    learner(tmp_path / "run", f"--flagfile={tmp_path}/flags", "--updates=1")
+
+
+def test_trains_on_qubo_and_ising_files(learner, kstep, tmp_path):
+    chance = random.Random(1)
+    for i, vartype in enumerate(["BINARY", "SPIN"] * 10):
+        pairs = [(u, v) for u in range(14) for v in range(u + 1) if u == v or chance.random() < 0.3]
+        terms = "".join(f"{u} {v} {chance.gauss(0, 1):.2f}\n" for u, v in pairs)
+        (tmp_path / f"{i}.coo").write_text(f"# vartype={vartype}\n{terms}")
+    unseen, *files = sorted(tmp_path.glob("*.coo"))
+    learner(tmp_path / "run", "--graphs", *files, "--updates=200", "--validation_states=200")
+    report = json.loads(kstep("evaluate", unseen, f"--model={tmp_path}/run", "--json").stdout)
+    assert report["accuracy_random"] > 0.9
+
+
+def test_a_closed_pipe_stops_the_run_and_saves_it(bin_dir, learner, tmp_path):
+    flags = ["--updates=100000", "--checkpoint_every=1h", "--validation_states=10"]
+    command = [bin_dir / "learner", f"--run_dir={tmp_path}", *flags]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        shown = next(line for line in process.stderr if "states/s" in line)
+        process.stderr.close()
+        process.wait(60)
+    saved = re.search(r"at update (\d+)", learner(tmp_path, "--updates=1", check=False).stderr)
+    assert int(saved[1]) > int(re.search(r"update (\d+)", shown)[1])
 
 
 def test_a_missing_gpu_is_an_error(learner, tmp_path):

@@ -39,10 +39,19 @@ absl::Status Invalid(const Parts&... parts) {
   return absl::InvalidArgumentError(absl::StrCat(parts...));
 }
 
+inline absl::Status Stopped() { return absl::CancelledError("stopped"); }
+inline absl::Status OutOfMemory() { return absl::ResourceExhaustedError("out of memory"); }
+
 // `status` with `where` (a file, a line, a flag) before its message. OK stays OK.
 inline absl::Status At(absl::string_view where, const absl::Status& status) {
   if (status.ok()) return status;
   return {status.code(), absl::StrCat(where, ": ", status.message())};
+}
+
+// Makes an error that starts with a field's name start with "parent.field".
+inline absl::Status InField(absl::string_view parent, const absl::Status& status) {
+  if (status.ok()) return status;
+  return {status.code(), absl::StrCat(parent, ".", status.message())};
 }
 
 template <typename T>

@@ -1,7 +1,6 @@
 #include "common/evaluation/accuracy.h"
 
 #include <algorithm>
-#include <cmath>
 #include <optional>
 
 namespace kstep {
@@ -20,53 +19,32 @@ std::optional<size_t> TopMove(std::span<const Score> scores, double tolerance, d
   return std::nullopt;
 }
 
-void Add(Comparison& sum, const Comparison& part) {
-  for (const auto tally : {&Comparison::policy, &Comparison::greedy}) {
-    (sum.*tally).correct += (part.*tally).correct;
-    (sum.*tally).states += (part.*tally).states;
-  }
-}
-
 }  // namespace
 
-Range<double> Tally::Interval(double z) const {
-  if (states == 0) return {0, 1};
-  const double centre = correct + z * z / 2;
-  const double spread = z * std::sqrt(correct * (1 - share()) + z * z / 4);
-  const double total = states + z * z;
-  return {std::max(0.0, (centre - spread) / total), std::min(1.0, (centre + spread) / total)};
-}
-
 template <typename Score>
-void AccuracyReport::Add(const States& states, const Labels& labels, std::span<const Score> scores,
-                         StateKind kind, Random& ties) {
+AccuracyReport Judge(const States& states, const Labels& labels, std::span<const Score> scores,
+                     StateKind kind, Random& ties) {
+  AccuracyReport report;
   for (size_t state = 0; state < states.size(); ++state) {
     const auto optimal = states.Of(state, labels.optimal);
     const auto gains = states.Of(state, states.gains);
-    const double tolerance = states.scales[state].tolerance();
+    const double tolerance = states.scales[state].tolerance;
     const size_t greedy_move = TopMove(gains, tolerance, ties.Uniform()).value_or(0);
     const auto policy_move = TopMove(states.Of(state, scores), 0, ties.Uniform());
     const Comparison result = {{policy_move && optimal[*policy_move], 1},
                                {optimal[greedy_move], 1}};
     const bool is_local =
         kind == StateKind::kMixed ? gains[greedy_move] <= tolerance : kind == StateKind::kLocal;
-    kstep::Add(is_local ? local : random, result);
-    if (is_local && labels.improvements[state] > tolerance) kstep::Add(improvable, result);
-    if (!optimal[greedy_move]) kstep::Add(greedy_wrong, result);
+    (is_local ? report.local : report.random) += result;
+    if (is_local && labels.improvements[state] > tolerance) report.improvable += result;
+    if (!optimal[greedy_move]) report.greedy_wrong += result;
   }
+  return report;
 }
 
-template void AccuracyReport::Add(const States&, const Labels&, std::span<const float>, StateKind,
-                                  Random&);
-template void AccuracyReport::Add(const States&, const Labels&, std::span<const double>, StateKind,
-                                  Random&);
-
-AccuracyReport& AccuracyReport::operator+=(const AccuracyReport& other) {
-  kstep::Add(random, other.random);
-  kstep::Add(local, other.local);
-  kstep::Add(improvable, other.improvable);
-  kstep::Add(greedy_wrong, other.greedy_wrong);
-  return *this;
-}
+template AccuracyReport Judge(const States&, const Labels&, std::span<const float>, StateKind,
+                              Random&);
+template AccuracyReport Judge(const States&, const Labels&, std::span<const double>, StateKind,
+                              Random&);
 
 }  // namespace kstep

@@ -3,78 +3,95 @@
 #include <bit>
 #include <limits>
 
-#include "common/policy/states.h"
+#include "common/base/status.h"
+#include "common/graph/cut.h"
+#include "common/graph/descend.h"
+#include "common/graph/gain_queue.h"
 
 namespace kstep {
 namespace {
 
-// Finds the vertex with the highest key, in logarithmic time for each key that changes.
-class Tournament {
- public:
-  template <typename Key>
-  Tournament(Vertex vertices, Key key) : leaves_(std::bit_ceil(vertices)), keys_(2 * leaves_, -1) {
-    for (Vertex v = 0; v < vertices; ++v) keys_[leaves_ + v] = key(v);
-    for (size_t node = leaves_ - 1; node > 0; --node) Play(node);
-  }
-
-  void Set(Vertex v, double key) {
-    keys_[leaves_ + v] = key;
-    for (size_t node = (leaves_ + v) / 2; node > 0; node /= 2) Play(node);
-  }
-
-  double highest() const { return keys_[1]; }
-
-  Vertex Winner() const {
-    size_t node = 1;
-    while (node < leaves_) node = 2 * node + (keys_[2 * node] != keys_[node]);
-    return node - leaves_;
-  }
-
- private:
-  void Play(size_t node) { keys_[node] = std::max(keys_[2 * node], keys_[2 * node + 1]); }
-
-  size_t leaves_;
-  std::vector<double> keys_;
-};
-
-Sides Descend(const Graph& graph, Sides sides, uint64_t most_flips, Random& random) {
+Sides DescendAtRandom(const Problem& problem, Sides sides, uint64_t most_flips, Random& random) {
+  const Graph& graph = problem.graph();
   Cut cut(graph, std::move(sides));
-  const double tolerance = ScaleOf(graph).tolerance();
+  const double least_gain = problem.rounding() * (problem.largest_degree() + 2);
+  const double noise = 1e-9 * problem.smallest();
   const double steepness = random.Below(2);
-  // Noise below the tolerance breaks ties, and is all there is to a descent in random order.
+  // Noise breaks ties, and is all there is to a descent in random order.
   const auto key = [&](Vertex v) {
     const double gain = cut.gains()[v];
-    const double keys[] = {-1, steepness * gain + tolerance * random.Uniform()};
-    return keys[gain > tolerance];
+    const int64_t keys[] = {GainQueue::kAbsent,
+                            std::bit_cast<int64_t>(steepness * gain + noise * random.Uniform())};
+    return keys[gain > least_gain];
   };
-  Tournament moves(graph.vertices(), key);
-  for (uint64_t flips = 0; flips < most_flips && moves.highest() >= 0; ++flips) {
-    const Vertex v = moves.Winner();
+  GainQueue moves(graph.vertices());
+  moves.Fill(graph.vertices(), key);
+  uint64_t flips = 0;
+  for (; flips < most_flips && moves.top_key() != GainQueue::kAbsent; ++flips) {
+    const Vertex v = moves.Top();
     cut.Flip(v);
-    moves.Set(v, -1);
+    moves.Set(v, GainQueue::kAbsent);
     for (const Vertex u : graph.neighbors(v)) moves.Set(u, key(u));
   }
-  return cut.sides();
+  sides = cut.sides();
+  // Beside far heavier weights, a true gain may have looked like rounding.
+  if (flips < most_flips && least_gain > noise) Descend(problem, sides);
+  return sides;
 }
 
 }  // namespace
 
-Sides DrawSides(const Graph& graph, StateKind kind, Random& random) {
-  Sides sides = RandomSides(graph.vertices(), random);
+Sides DrawSides(const Problem& problem, StateKind kind, Random& random) {
+  Sides sides = RandomSides(problem.variables(), random);
   uint64_t most_flips = std::numeric_limits<uint64_t>::max();
   if (kind == StateKind::kMixed) {
     const double draw = random.Uniform();
     if (draw < 0.55) kind = StateKind::kRandom;
     // A descent takes about a quarter as many flips as there are vertices.
-    if (draw > 0.85) most_flips = 1 + random.Below(1 + graph.vertices() / 4);
+    if (draw > 0.85) most_flips = 1 + random.Below(1 + problem.variables() / 4);
   }
   if (kind == StateKind::kRandom) return sides;
-  return Descend(graph, std::move(sides), most_flips, random);
+  return DescendAtRandom(problem, std::move(sides), most_flips, random);
 }
 
-std::shared_ptr<const Graph> GraphSource::Draw(Random& random) const {
+std::shared_ptr<const Problem> ProblemSource::Draw(Random& random) const {
   if (!own.empty() && random.Uniform() < own_share) return random.Pick(own);
-  return std::make_shared<const Graph>(GenerateGraph(distribution, random));
+  return std::make_shared<const Problem>(GenerateGraph(distribution, random));
+}
+
+absl::Status Check(const DrawOptions& options) {
+  if (options.count < 1 || options.count > kMaxDrawn)
+    return Invalid("`count` must be from 1 to ", kMaxDrawn);
+  if (options.k < 1 || options.k > kMaxFlips) return Invalid("`k` must be from 1 to ", kMaxFlips);
+  const ProblemSource& source = options.source;
+  for (size_t i = 0; i < source.own.size(); ++i) {
+    if (source.own[i]->variables() >= options.k) continue;
+    return Invalid("problem ", i + 1, " of ", source.own.size(),
+                   " has fewer vertices than `k=", options.k, "`");
+  }
+  if (!source.own.empty()) return absl::OkStatus();
+  KSTEP_RETURN_IF_ERROR(Check(source.distribution));
+  return options.k > source.distribution.nodes.low ? Invalid("`k` is more than `nodes`")
+                                                   : absl::OkStatus();
+}
+
+absl::Status AddProblem(std::shared_ptr<const Problem> problem, absl::string_view name,
+                        DrawOptions& options) {
+  if (options.k > 0 && problem->variables() < options.k) {
+    return Invalid(name, ": it has fewer vertices than `k=", options.k, "`");
+  }
+  options.source.own.push_back(std::move(problem));
+  return absl::OkStatus();
+}
+
+OwnedQuery DrawQuery(const DrawOptions& options, uint64_t i) {
+  Random random({kReportStream, options.seed, i});
+  OwnedQuery query = {.problem = options.source.Draw(random),
+                      .k = options.k,
+                      .exactly = options.exactly,
+                      .with_move_values = options.with_move_values};
+  query.sides = DrawSides(*query.problem, options.kind, random);
+  return query;
 }
 
 }  // namespace kstep

@@ -5,9 +5,9 @@
 #include <memory>
 #include <vector>
 
-#include "common/graph/cut.h"
 #include "common/graph/generate.h"
 #include "common/graph/random.h"
+#include "common/search/search.h"
 
 namespace kstep {
 
@@ -18,7 +18,7 @@ enum class StateKind {
 };
 inline auto Names(StateKind) { return std::array{"random", "local", "mixed"}; }
 
-Sides DrawSides(const Graph& graph, StateKind kind, Random& random);
+Sides DrawSides(const Problem& problem, StateKind kind, Random& random);
 
 // The first part of a generator's key. It keeps the states of each purpose apart, whatever the
 // seeds.
@@ -30,13 +30,35 @@ enum Stream : uint64_t {
   kReportStream,
 };
 
-// Where graphs come from: the user's own, a distribution, or both.
-struct GraphSource {
+// Where problems come from: the user's own, Max-Cut on random graphs, or both.
+struct ProblemSource {
   GraphDistribution distribution;
-  std::vector<std::shared_ptr<const Graph>> own;
-  double own_share = 1;  // Of the draws, when there are any own graphs.
+  std::vector<std::shared_ptr<const Problem>> own;
+  double own_share = 1;  // Of the draws, when there are any of the user's own.
 
-  std::shared_ptr<const Graph> Draw(Random& random) const;
+  std::shared_ptr<const Problem> Draw(Random& random) const;
 };
+
+inline constexpr int64_t kMaxDrawn = 1'000'000'000;
+
+// A data set of states that no training run draws.
+struct DrawOptions {
+  ProblemSource source;
+  int64_t count = 1000;
+  uint64_t seed = 1;
+  StateKind kind = StateKind::kMixed;
+  int k = 3;
+  bool exactly = false;
+  bool with_move_values = false;
+};
+
+absl::Status Check(const DrawOptions& options);
+
+// Adds a problem of the user's own, which is called `name`.
+absl::Status AddProblem(std::shared_ptr<const Problem> problem, absl::string_view name,
+                        DrawOptions& options);
+
+// It depends on nothing but the options and i.
+OwnedQuery DrawQuery(const DrawOptions& options, uint64_t i);
 
 }  // namespace kstep

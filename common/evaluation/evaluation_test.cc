@@ -1,6 +1,7 @@
 #include "common/evaluation/accuracy.h"
 #include "common/evaluation/draw.h"
 #include "common/evaluation/labels.h"
+#include "common/graph/cut.h"
 #include "gtest/gtest.h"
 
 namespace kstep {
@@ -9,8 +10,8 @@ namespace {
 States Draw(StateKind kind, int count, Random& random) {
   States states;
   for (int i = 0; i < count; ++i) {
-    const Graph graph = GenerateGraph({}, random);
-    states.Add(graph, DrawSides(graph, kind, random), {}, 3);
+    const Problem problem(GenerateGraph({}, random));
+    states.Add(problem, DrawSides(problem, kind, random), {}, 3);
   }
   return states;
 }
@@ -20,7 +21,7 @@ TEST(Draw, NoFlipImprovesALocalOptimum) {
   for (int trial = 0; trial < 200; ++trial) {
     const Graph graph = GenerateGraph(
         {.nodes = {1, 300}, .weights = {{Weights::kUnit, Weights::kHeavyTailed}}}, random);
-    const Sides sides = DrawSides(graph, StateKind::kLocal, random);
+    const Sides sides = DrawSides(Problem(graph), StateKind::kLocal, random);
     for (Vertex v = 0; v < graph.vertices(); ++v) ASSERT_LE(Gain(graph, sides, v), 1e-6);
   }
 }
@@ -33,7 +34,7 @@ TEST(Accuracy, GreedyScoresWhatIsKnownAndTheLabelsScoreAll) {
     const States states = Draw(kind, 20000, random);
     const Labels labels = *LabelStates(states, false);
     const std::vector<float> scores(labels.optimal.begin(), labels.optimal.end());
-    report.Add<float>(states, labels, scores, kind, random);
+    report += Judge<float>(states, labels, scores, kind, random);
   }
   EXPECT_NEAR(report.random.greedy.share(), 0.92, 0.01);
   EXPECT_NEAR(report.local.greedy.share(), 0.77, 0.015);
@@ -47,12 +48,12 @@ TEST(Accuracy, GreedyScoresWhatIsKnownAndTheLabelsScoreAll) {
 TEST(Accuracy, TiedScoresEarnOnlyTheirShare) {
   Random random({3});
   // Vertices 0 and 1 of 8 are the only ones that gain.
-  const Graph graph(8, std::vector<Edge>{{0, 1}});
+  const Problem problem(Graph(8, std::vector<Edge>{{0, 1}}));
   States states;
-  for (int i = 0; i < 4000; ++i) states.Add(graph, Sides(8), {}, 1);
-  AccuracyReport report;
-  report.Add<float>(states, *LabelStates(states, false), std::vector<float>(states.rows()),
-                    StateKind::kMixed, random);
+  for (int i = 0; i < 4000; ++i) states.Add(problem, Sides(8), {}, 1);
+  const AccuracyReport report =
+      Judge<float>(states, *LabelStates(states, false), std::vector<float>(states.rows()),
+                   StateKind::kMixed, random);
   EXPECT_NEAR(report.random.policy.share(), 0.25, 0.025);
 }
 

@@ -5,7 +5,6 @@
 namespace kstep {
 
 absl::StatusOr<Labels> LabelStates(const States& states, bool exactly, const StopCheck& stop) {
-  thread_local Searcher searcher;
   Labels labels{.optimal = std::vector<uint8_t>(states.rows())};
   Label label;
   for (size_t state = 0; state < states.size(); ++state) {
@@ -13,10 +12,8 @@ absl::StatusOr<Labels> LabelStates(const States& states, bool exactly, const Sto
         .gains = states.Of(state, states.gains),
         .offsets = std::span(states.offsets).subspan(states.starts[state], states.rows(state) + 1),
         .neighbors = states.neighbors,
-        .couplings = states.couplings,
-        .largest_weight = states.scales[state].largest};
-    KSTEP_RETURN_IF_ERROR(
-        searcher.Search(landscape, states.steps_left[state], exactly, &label, stop));
+        .couplings = states.couplings};
+    KSTEP_RETURN_IF_ERROR(FindLabel(landscape, states.steps_left[state], exactly, &label, stop));
     for (const Vertex move : label.first_moves) labels.optimal[states.starts[state] + move] = 1;
     labels.improvements.push_back(label.improvement);
   }

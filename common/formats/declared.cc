@@ -13,13 +13,16 @@ namespace {
 
 using FieldSpan = std::span<const absl::string_view>;
 
-absl::Status Expected(const Lines& lines, absl::string_view form) {
-  return InvalidLine(lines.number(), "expected ", form, ", not ",
-                     Quoted(absl::StripAsciiWhitespace(lines.line())));
-}
-
 absl::Status Missing(const Lines& lines, absl::string_view what) {
   return InvalidLine(lines.number(), "the file ends without ", what);
+}
+
+// Passes over the lines that start with a c, which DIMACS and its kin use for comments.
+bool NextUnremarked(Lines& lines, Fields& fields) {
+  while (lines.NextFields(fields)) {
+    if (absl::ascii_tolower(fields[0][0]) != 'c') return true;
+  }
+  return false;
 }
 
 absl::StatusOr<Declared> ParseSize(absl::string_view vertices, absl::string_view edges,
@@ -35,9 +38,9 @@ absl::StatusOr<Declared> ParseSize(absl::string_view vertices, absl::string_view
 class DeclaredEdges {
  public:
   DeclaredEdges(Format format, const Declared& declared, absl::string_view text)
-      : declared_(declared) {
+      : declared_(declared), first_(format != Format::kQbsolv) {
     listing_.format = format;
-    listing_.names = VertexNames::Counting(1, declared.vertices);
+    listing_.names = VertexNames::Counting(first_, declared.vertices);
     listing_.Reserve(declared.edges, text);
   }
 
@@ -47,15 +50,15 @@ class DeclaredEdges {
   absl::Status ParseVertex(absl::string_view field, uint32_t line, Vertex& v) const {
     std::optional<uint64_t> id = ParseCount(field);
     if (!id) {
-      const double number = ParseNumber(field).value_or(0);
-      if (number >= 1 && number <= kMaxFileVertices && number == Vertex(number)) id = number;
+      const double number = ParseNumber(field).value_or(-1);
+      if (number >= 0 && number <= kMaxFileVertices && number == Vertex(number)) id = number;
     }
-    if (id && *id - 1 < declared_.vertices) {
-      v = *id - 1;
+    if (id && *id - first_ < declared_.vertices) {
+      v = *id - first_;
       return absl::OkStatus();
     }
-    return InvalidLine(line, "the vertex ", Quoted(field), " is not in 1..", declared_.vertices,
-                       ", as line ", declared_.line, " declares");
+    return InvalidLine(line, "the vertex ", Quoted(field), " is not in ", first_, "..",
+                       declared_.vertices + first_ - 1, ", as line ", declared_.line, " declares");
   }
 
   // Adds "u v" or "u v w", whichever the first edge was.
@@ -68,11 +71,7 @@ class DeclaredEdges {
     Edge edge;
     KSTEP_RETURN_IF_ERROR(ParseVertex(fields[0], lines.number(), edge.u));
     KSTEP_RETURN_IF_ERROR(ParseVertex(fields[1], lines.number(), edge.v));
-    if (columns_ == 3) {
-      const std::optional<double> weight = ParseNumber(fields[2]);
-      if (!weight) return BadWeight(lines.number(), fields[2]);
-      edge.weight = *weight;
-    }
+    if (columns_ == 3) KSTEP_RETURN_IF_ERROR(ParseWeight(fields[2], lines.number(), edge.weight));
     listing_.Add(edge, lines.number());
     return absl::OkStatus();
   }
@@ -81,52 +80,47 @@ class DeclaredEdges {
 
   // Adds every line that is left.
   absl::StatusOr<Listing> AddRest(Lines& lines) {
-    for (Fields fields; listing_.edges.size() <= declared_.edges && lines.NextFields(fields);) {
+    for (Fields fields;
+         listing_.edges.size() <= declared_.edges && NextUnremarked(lines, fields);) {
       KSTEP_RETURN_IF_ERROR(Add(fields, lines));
     }
     return Finish(lines);
   }
 
   absl::StatusOr<Listing> Finish(const Lines& lines) {
-    const size_t count = listing_.edges.size();
-    if (count > declared_.edges) {
-      return InvalidLine(listing_.lines[declared_.edges], "more edges than the ", declared_.edges,
-                         " that line ", declared_.line, " declares");
-    }
-    if (count < declared_.edges) {
-      return InvalidLine(lines.number(), "the file is cut short, after ", count, " of the ",
-                         declared_.edges, " edges that line ", declared_.line, " declares");
-    }
+    KSTEP_RETURN_IF_ERROR(CheckCount(declared_, listing_, lines.number()));
     return std::move(listing_);
   }
 
  private:
   const Declared declared_;
+  const uint64_t first_;  // The first vertex's id.
   size_t columns_ = 0;
   Listing listing_;
 };
 
-// Whether each edge is listed as often in one direction as in the other, with the same weights.
-// If not, gives the position of an entry that has no partner.
+// The position of an entry that is listed more often in one direction than, with the same weight,
+// in the other.
 std::optional<size_t> FindOneWay(const std::vector<Edge>& edges) {
-  const auto key = [&](uint32_t i) {
-    const auto [u, v, weight] = edges[i];
-    return std::tuple(std::min(u, v), std::max(u, v), weight);
+  absl::flat_hash_map<std::tuple<Vertex, Vertex, double>, int> surplus;
+  const auto key = [](const Edge& e) {
+    return std::tuple(std::min(e.u, e.v), std::max(e.u, e.v), e.weight);
   };
-  std::vector<uint32_t> up, down;
-  for (uint32_t i = 0; i < edges.size(); ++i) {
-    if (edges[i].u != edges[i].v) (edges[i].u < edges[i].v ? up : down).push_back(i);
+  for (const Edge& edge : edges) {
+    if ((surplus[key(edge)] += (edge.u < edge.v) - (edge.u > edge.v)) == 0)
+      surplus.erase(key(edge));
   }
-  std::ranges::sort(up, {}, key);
-  std::ranges::sort(down, {}, key);
-  const auto [a, b] = std::ranges::mismatch(up, down, {}, key, key);
-  if (a == up.end() && b == down.end()) return std::nullopt;
-  return b == down.end() || (a != up.end() && key(*a) < key(*b)) ? *a : *b;
+  if (surplus.empty()) return std::nullopt;
+  return std::ranges::find_if(edges, [&](auto& e) { return surplus.contains(key(e)); }) -
+         edges.begin();
 }
+
+bool IsBackward(const Edge& edge) { return edge.u > edge.v; }
 
 // A dense matrix, by columns, of which a symmetric one gives the lower triangle. Zero is no edge.
 absl::StatusOr<Listing> ParseDenseMatrix(Lines& lines, const Declared& declared, bool symmetric) {
   Listing listing{.format = Format::kMatrixMarket,
+                  .lower_triangle = symmetric,
                   .names = VertexNames::Counting(1, declared.vertices)};
   Fields fields;
   for (Vertex column = 0; column < declared.vertices; ++column) {
@@ -134,9 +128,9 @@ absl::StatusOr<Listing> ParseDenseMatrix(Lines& lines, const Declared& declared,
       if (!lines.NextFields(fields))
         return Missing(lines, "the rest of the matrix: it is cut short");
       if (fields.size() != 1) return Expected(lines, "one number");
-      const std::optional<double> weight = ParseNumber(fields[0]);
-      if (!weight) return BadWeight(lines.number(), fields[0]);
-      if (*weight != 0) listing.Add({row, column, *weight}, lines.number());
+      Edge edge = {row, column};
+      KSTEP_RETURN_IF_ERROR(ParseWeight(fields[0], lines.number(), edge.weight));
+      if (edge.weight != 0) listing.Add(edge, lines.number());
     }
   }
   if (lines.NextFields(fields)) return Expected(lines, "the end of the matrix");
@@ -144,22 +138,22 @@ absl::StatusOr<Listing> ParseDenseMatrix(Lines& lines, const Declared& declared,
 }
 
 // What METIS's format code puts on each vertex's line.
-struct MetisLayout {
+struct MetisLine {
   size_t vertex_fields = 0;
   bool weighted = false;
 };
 
-std::optional<MetisLayout> ParseMetisLayout(FieldSpan header) {
+std::optional<MetisLine> ParseMetisLine(FieldSpan header) {
   if (header.size() < 2 || header.size() > 4) return std::nullopt;
   const std::optional<uint64_t> code = header.size() > 2 ? ParseCount(header[2]) : 0;
   const std::optional<uint64_t> constraints = header.size() > 3 ? ParseCount(header[3]) : 1;
   if (!code || *code > 111 || *code / 10 % 10 > 1 || *code % 10 > 1) return std::nullopt;
   if (!constraints || *constraints > kMaxTextBytes) return std::nullopt;
-  return MetisLayout{*code / 100 + *code / 10 % 10 * std::max<uint64_t>(*constraints, 1),
-                     *code % 10 == 1};
+  return MetisLine{*code / 100 + *code / 10 % 10 * std::max<uint64_t>(*constraints, 1),
+                   *code % 10 == 1};
 }
 
-absl::Status AddMetisLine(Vertex u, FieldSpan fields, const MetisLayout& layout, const Lines& lines,
+absl::Status AddNeighbors(Vertex u, FieldSpan fields, const MetisLine& layout, const Lines& lines,
                           DeclaredEdges& edges) {
   const size_t step = layout.weighted ? 2 : 1;
   if (fields.size() < layout.vertex_fields ||
@@ -174,11 +168,8 @@ absl::Status AddMetisLine(Vertex u, FieldSpan fields, const MetisLayout& layout,
   for (size_t i = layout.vertex_fields; i < fields.size(); i += step) {
     Edge edge{.u = u};
     KSTEP_RETURN_IF_ERROR(edges.ParseVertex(fields[i], lines.number(), edge.v));
-    if (layout.weighted) {
-      const std::optional<double> weight = ParseNumber(fields[i + 1]);
-      if (!weight) return BadWeight(lines.number(), fields[i + 1]);
-      edge.weight = *weight;
-    }
+    if (layout.weighted)
+      KSTEP_RETURN_IF_ERROR(ParseWeight(fields[i + 1], lines.number(), edge.weight));
     edges.listing().Add(edge, lines.number());
   }
   return absl::OkStatus();
@@ -186,18 +177,15 @@ absl::Status AddMetisLine(Vertex u, FieldSpan fields, const MetisLayout& layout,
 
 // Every edge must stand on the lines of both its ends, and be counted once.
 absl::Status CheckMetisEdges(const Listing& listing, const Declared& declared) {
-  std::vector<Edge> simple = listing.edges;
-  const Simplified simplified = Simplify(declared.vertices, simple);
-  if (simplified.ambiguous || simplified.mirrored != simple.size()) {
-    if (const std::optional<size_t> alone = FindOneWay(listing.edges)) {
-      const Edge& edge = listing.edges[*alone];
-      return InvalidLine(listing.lines[*alone], "vertex ", edge.u + 1, " lists ", edge.v + 1,
-                         ", which does not list it back with the same weight");
-    }
+  if (const std::optional<size_t> alone = FindOneWay(listing.edges)) {
+    const Edge& edge = listing.edges[*alone];
+    return InvalidLine(listing.lines[*alone], "vertex ", edge.u + 1, " lists ", edge.v + 1,
+                       ", which does not list it back with the same weight");
   }
   // Writers differ on whether a loop counts as none, half or all of an edge.
-  const size_t count = (listing.edges.size() - simplified.loops) / 2;
-  if (declared.edges < count || declared.edges > count + simplified.loops) {
+  const size_t loops = std::ranges::count_if(listing.edges, [](auto& e) { return e.u == e.v; });
+  const size_t count = (listing.edges.size() - loops) / 2;
+  if (declared.edges < count || declared.edges > count + loops) {
     return InvalidLine(declared.line, "declares ", declared.edges, " edges, but the file has ",
                        count);
   }
@@ -207,28 +195,30 @@ absl::Status CheckMetisEdges(const Listing& listing, const Declared& declared) {
 }  // namespace
 
 absl::Status CheckLimits(const Declared& declared) {
-  if (declared.vertices > kMaxFileVertices) {
-    return InvalidLine(declared.line, declared.vertices, " vertices are past the limit of ",
-                       kMaxFileVertices);
+  constexpr char kPast[] = " are past the limit of ";
+  const auto [n, m, line] = declared;
+  if (n > kMaxFileVertices) return InvalidLine(line, n, " vertices", kPast, kMaxFileVertices);
+  if (m > kMaxFileEdges) return InvalidLine(line, m, " edges", kPast, kMaxFileEdges);
+  if (n <= 2 * m + kMaxIsolatedVertices) return absl::OkStatus();
+  return InvalidLine(line, n, " vertices with ", m, " edges", kPast, kMaxIsolatedVertices,
+                     " vertices that have no edge");
+}
+
+absl::Status CheckCount(const Declared& declared, const Listing& listing, uint32_t last_line) {
+  const size_t count = listing.edges.size();
+  if (count == declared.edges) return absl::OkStatus();
+  if (count > declared.edges) {
+    return InvalidLine(listing.lines[declared.edges], "more edges than the ", declared.edges,
+                       " that line ", declared.line, " declares");
   }
-  if (declared.edges > kMaxFileEdges) {
-    return InvalidLine(declared.line, declared.edges, " edges are past the limit of ",
-                       kMaxFileEdges);
-  }
-  if (declared.vertices > 2 * declared.edges + kMaxIsolatedVertices) {
-    return InvalidLine(declared.line, declared.vertices, " vertices with ", declared.edges,
-                       " edges are past the limit of ", kMaxIsolatedVertices,
-                       " vertices that have no edge");
-  }
-  return absl::OkStatus();
+  return InvalidLine(last_line, "the file is cut short, after ", count, " of the ", declared.edges,
+                     " edges that line ", declared.line, " declares");
 }
 
 absl::StatusOr<Listing> ParseGset(absl::string_view text) {
   Lines lines(text);
   Fields fields;
-  do {
-    if (!lines.NextFields(fields)) return Missing(lines, "a header");
-  } while (fields[0] == "c");
+  if (!NextUnremarked(lines, fields)) return Missing(lines, "a header");
   if (fields.size() < 2 || fields.size() > 3 || !ParseNumber(fields.back())) {
     return Expected(lines, "a header with the numbers of vertices and edges");
   }
@@ -240,17 +230,14 @@ absl::StatusOr<Listing> ParseDimacs(absl::string_view text) {
   Lines lines(text);
   Fields fields;
   const auto kind = [&] { return absl::ascii_tolower(fields[0][0]); };
-  do {
-    if (!lines.NextFields(fields)) return Missing(lines, "a line \"p edge VERTICES EDGES\"");
-  } while (kind() == 'c');
+  if (!NextUnremarked(lines, fields)) return Missing(lines, "a line \"p edge VERTICES EDGES\"");
   if (fields.size() != 4 || kind() != 'p') return Expected(lines, "\"p edge VERTICES EDGES\"");
   KSTEP_ASSIGN_OR_RETURN(const Declared declared, ParseSize(fields[2], fields[3], lines));
 
   DeclaredEdges edges(Format::kDimacs, declared, text);
   Listing& listing = edges.listing();
   bool has_vertex_lines = false;
-  while (listing.edges.size() <= 2 * declared.edges && lines.NextFields(fields)) {
-    if (kind() == 'c') continue;
+  while (listing.edges.size() <= 2 * declared.edges && NextUnremarked(lines, fields)) {
     if (fields[0].size() == 1 && (kind() == 'e' || kind() == 'a')) {
       KSTEP_RETURN_IF_ERROR(edges.Add(FieldSpan(fields).subspan(1), lines));
     } else if (fields[0].size() == 1 && (kind() == 'n' || kind() == 'v')) {
@@ -265,6 +252,21 @@ absl::StatusOr<Listing> ParseDimacs(absl::string_view text) {
     return std::move(listing);
   }
   return edges.Finish(lines);
+}
+
+absl::StatusOr<Listing> ParseQbsolv(absl::string_view text) {
+  Lines lines(text);
+  Fields fields;
+  if (!NextUnremarked(lines, fields) || fields.size() != 6 || fields[1] != "qubo") {
+    return Expected(lines, "\"p qubo TOPOLOGY VARIABLES DIAGONALS COUPLERS\"");
+  }
+  KSTEP_ASSIGN_OR_RETURN(const Declared diagonal, ParseSize("0", fields[4], lines));
+  KSTEP_ASSIGN_OR_RETURN(Declared declared, ParseSize(fields[3], fields[5], lines));
+  declared.edges += diagonal.edges;
+  DeclaredEdges edges(Format::kQbsolv, declared, text);
+  edges.listing().kind = ProblemKind::kQubo;
+  edges.set_weighted(true);
+  return edges.AddRest(lines);
 }
 
 absl::StatusOr<Listing> ParseMatrixMarket(absl::string_view text) {
@@ -296,6 +298,7 @@ absl::StatusOr<Listing> ParseMatrixMarket(absl::string_view text) {
   if (dense) return ParseDenseMatrix(lines, declared, symmetry == "symmetric");
   DeclaredEdges edges(Format::kMatrixMarket, declared, text);
   edges.set_weighted(field != "pattern");
+  edges.listing().lower_triangle = symmetry == "symmetric";
   return edges.AddRest(lines);
 }
 
@@ -303,7 +306,7 @@ absl::StatusOr<Listing> ParseMetis(absl::string_view text) {
   Lines lines(text);
   Fields fields;
   if (!lines.NextFields(fields)) return Missing(lines, "a header");
-  const std::optional<MetisLayout> layout = ParseMetisLayout(fields);
+  const std::optional<MetisLine> layout = ParseMetisLine(fields);
   if (!layout) return Expected(lines, "a METIS header, \"VERTICES EDGES [CODE [WEIGHTS]]\"");
   KSTEP_ASSIGN_OR_RETURN(const Declared declared, ParseSize(fields[0], fields[1], lines));
 
@@ -315,7 +318,7 @@ absl::StatusOr<Listing> ParseMetis(absl::string_view text) {
     SplitAtBlanks(lines.line(), fields);
     if (fields.empty() && !absl::StripAsciiWhitespace(lines.line()).empty())
       continue;  // A comment.
-    KSTEP_RETURN_IF_ERROR(AddMetisLine(u++, fields, *layout, lines, edges));
+    KSTEP_RETURN_IF_ERROR(AddNeighbors(u++, fields, *layout, lines, edges));
   }
   // Editors strip the empty lines of isolated vertices from a file's end. No edge is lost by that.
   if (u < declared.vertices &&
@@ -329,15 +332,10 @@ absl::StatusOr<Listing> ParseMetis(absl::string_view text) {
   }
   KSTEP_RETURN_IF_ERROR(CheckMetisEdges(listing, declared));
   if (layout->vertex_fields > 0) listing.notes.emplace_back("ignored the vertices' own weights");
-  // The second mention of an edge is the format's, and no repeat.
-  size_t kept = 0;
-  for (size_t i = 0; i < listing.edges.size(); ++i) {
-    if (listing.edges[i].u > listing.edges[i].v) continue;
-    listing.edges[kept] = listing.edges[i];
-    listing.lines[kept++] = listing.lines[i];
-  }
-  listing.edges.resize(kept);
-  listing.lines.resize(kept);
+  // The second mention of an edge is no repeat.
+  size_t i = 0;
+  std::erase_if(listing.lines, [&](uint32_t) { return IsBackward(listing.edges[i++]); });
+  std::erase_if(listing.edges, IsBackward);
   return std::move(listing);
 }
 

@@ -4,9 +4,9 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "common/base/names.h"
-#include "common/formats/layout.h"
 #include "common/formats/listing.h"
 #include "common/formats/text.h"
 
@@ -14,75 +14,65 @@ namespace kstep {
 namespace {
 
 Format FormatOfName(absl::string_view name) {
-  constexpr std::pair<absl::string_view, Format> kExtensions[] = {
-      {".gset", Format::kGset},        {".rudy", Format::kGset},
-      {".rud", Format::kGset},         {".col", Format::kDimacs},
-      {".clq", Format::kDimacs},       {".dimacs", Format::kDimacs},
-      {".mtx", Format::kMatrixMarket}, {".graph", Format::kMetis},
-      {".metis", Format::kMetis},      {".edgelist", Format::kEdgeList},
-      {".edges", Format::kEdgeList},   {".el", Format::kEdgeList},
-      {".ncol", Format::kEdgeList},    {".csv", Format::kCsv},
-      {".tsv", Format::kTsv},          {".tab", Format::kTsv}};
+  constexpr std::pair<Format, absl::string_view> kExtensions[] = {
+      {Format::kGset, ".gset .rudy .rud"},
+      {Format::kDimacs, ".col .clq .dimacs"},
+      {Format::kMatrixMarket, ".mtx"},
+      {Format::kMetis, ".graph .metis"},
+      {Format::kCsv, ".csv"},
+      {Format::kEdgeList, ".edgelist .edges .el .ncol"},
+      {Format::kTsv, ".tsv .tab"},
+      {Format::kCoo, ".coo"},
+      {Format::kQbsolv, ".qubo"}};
   const std::string lower = absl::AsciiStrToLower(name);
-  for (const auto& [extension, format] : kExtensions) {
-    if (absl::EndsWith(absl::StripSuffix(lower, ".gz"), extension)) return format;
+  for (const auto& [format, extensions] : kExtensions) {
+    for (const absl::string_view extension : absl::StrSplit(extensions, ' ')) {
+      if (absl::EndsWith(absl::StripSuffix(lower, ".gz"), extension)) return format;
+    }
   }
   return Format::kAuto;
 }
 
-// The formats that announce themselves.
-absl::StatusOr<Format> FormatOfOpening(absl::string_view text) {
-  constexpr std::pair<absl::string_view, absl::string_view> kForeign[] = {
-      {"<?xml", "XML"},
-      {"<graphml", "GraphML"},
-      {"<gexf", "GEXF"},
-      {"<!doctype", "HTML"},
-      {"<html", "HTML"},
-      {"graph [", "GML"},
-      {"graph\n[", "GML"},
-      {"creator \"", "GML"},
-      {"graph {", "DOT"},
-      {"digraph ", "DOT"},
-      {"strict graph", "DOT"},
-      {"*vertices", "Pajek"},
-      {"*network", "Pajek"},
-      {"{\"", "JSON"},
-      {"{\n", "JSON"},
-      {"[[", "JSON"},
-      {"[{", "JSON"},
-      {"[\n", "JSON"},
-      {"version https://git-lfs", "a Git LFS pointer"}};
-  const std::string opening =
-      absl::AsciiStrToLower(absl::StripLeadingAsciiWhitespace(text).substr(0, 40));
-  for (const auto& [prefix, kind] : kForeign) {
-    if (absl::StartsWith(opening, prefix)) {
-      return InvalidLine(1, "this looks like ", kind, "; save the graph as an edge list or CSV");
-    }
+// What the comments at the top of dimod's COO text say.
+std::optional<ProblemKind> FindVartype(absl::string_view text) {
+  for (Lines lines(text); lines.Next();) {
+    std::string line = absl::AsciiStrToLower(lines.line().substr(0, 1000));
+    std::erase_if(line, absl::ascii_isspace);
+    if (!line.empty() && line[0] != '#') break;
+    std::ranges::replace(line, ':', '=');
+    if (absl::StrContains(line, "vartype=binary")) return ProblemKind::kQubo;
+    if (absl::StrContains(line, "vartype=spin")) return ProblemKind::kIsing;
   }
-  if (opening.starts_with("%%matrixmarket") || opening.starts_with("%matrixmarket")) {
+  return std::nullopt;
+}
+
+absl::StatusOr<Listing> ParseCoo(absl::string_view text) {
+  const ReadOptions columns = {.weight_column = "3", .vertex_columns = {"1", "2"}};
+  KSTEP_ASSIGN_OR_RETURN(Listing listing, ParseTable(text, Format::kCoo, columns));
+  listing.format = Format::kCoo;
+  listing.kind = FindVartype(text);
+  return listing;
+}
+
+// The formats that announce themselves.
+Format FormatOfOpening(absl::string_view text) {
+  const absl::string_view opening = absl::StripLeadingAsciiWhitespace(text);
+  if (absl::StartsWithIgnoreCase(absl::StripPrefix(opening, "%%"), "matrixmarket ") ||
+      absl::StartsWithIgnoreCase(opening, "%matrixmarket")) {
     return Format::kMatrixMarket;
   }
+  if (FindVartype(text)) return Format::kCoo;
   Fields fields;
   for (Lines lines(text); lines.NextFields(fields);) {
     if (absl::ascii_tolower(fields[0][0]) == 'c' && (fields[0].size() == 1 || lines.number() > 1)) {
       continue;
     }
-    const bool problem = fields.size() == 4 && absl::EqualsIgnoreCase(fields[0], "p") &&
-                         !ParseNumber(fields[1]) && ParseCount(fields[2]) && ParseCount(fields[3]);
-    return problem ? Format::kDimacs : Format::kAuto;
+    if (fields.size() < 4 || !absl::EqualsIgnoreCase(fields[0], "p")) break;
+    if (fields.size() == 6 && fields[1] == "qubo") return Format::kQbsolv;
+    const bool counts = fields.size() == 4 && ParseCount(fields[2]) && ParseCount(fields[3]);
+    return counts && !ParseNumber(fields[1]) ? Format::kDimacs : Format::kAuto;
   }
   return Format::kAuto;
-}
-
-absl::StatusOr<Listing> ParseTableAs(Format format, absl::string_view text,
-                                     const ReadOptions& options) {
-  // Excel's own hint. The empty line that it leaves keeps the lines' numbers.
-  if (text.size() > 5 && absl::StartsWithIgnoreCase(text, "sep=") &&
-      (absl::ascii_ispunct(text[4]) || text[4] == '\t') && (text[5] == '\n' || text[5] == '\r')) {
-    return ParseTable(text.substr(5), text[4], options);
-  }
-  return ParseTable(text, options.format == Format::kTsv ? '\t' : FindSeparator(text, format),
-                    options);
 }
 
 absl::StatusOr<Listing> ParseAs(Format format, absl::string_view text, const ReadOptions& options) {
@@ -95,94 +85,85 @@ absl::StatusOr<Listing> ParseAs(Format format, absl::string_view text, const Rea
       return ParseMatrixMarket(text);
     case Format::kMetis:
       return ParseMetis(text);
+    case Format::kQbsolv:
+      return ParseQbsolv(text);
+    case Format::kCoo:
+      return ParseCoo(text);
     default:
-      return ParseTableAs(format, text, options);
+      return ParseTable(text, format, options);
   }
 }
 
-// The same, for a format that nobody named: an error says which was assumed.
-absl::StatusOr<Listing> ParseAssuming(Format format, absl::string_view text,
-                                      const ReadOptions& options) {
-  absl::StatusOr<Listing> listing = ParseAs(format, text, options);
-  if (listing.ok() || absl::StrContains(listing.status().message(), "--")) return listing;
+// For a format that nobody named: an error says which was assumed.
+absl::StatusOr<Listing> Assuming(Format format, absl::StatusOr<Listing> listing) {
+  if (listing.ok() || absl::StrContains(listing.status().message(), '`')) return listing;
   return Invalid(listing.status().message(), " (read as ", AbslUnparseFlag(format),
-                 "; --format can say otherwise)");
+                 "; `format` can say otherwise)");
 }
 
-struct Body {
-  size_t lines = 0;
-  bool has_zero = false;
-};
-
-// The lines that are left, if they all start with two ids up to n.
-std::optional<Body> BodyWithin(Lines lines, uint64_t n) {
-  Body body;
-  for (Fields fields; lines.NextFields(fields); ++body.lines) {
+// How many lines are left, if they all start with two ids up to n.
+std::optional<size_t> CountEdgesWithin(Lines lines, uint64_t n) {
+  size_t count = 0;
+  for (Fields fields; lines.NextFields(fields); ++count) {
     if (fields.size() < 2 && lines.rest().empty()) break;  // Cut in the middle of a line.
-    if (fields.size() < 2) return std::nullopt;
-    const std::optional<uint64_t> u = ParseCount(fields[0]), v = ParseCount(fields[1]);
-    if (!u || !v || std::max(*u, *v) > n) return std::nullopt;
-    body.has_zero |= std::min(*u, *v) == 0;
+    if (fields.size() < 2 || ParseCount(fields[0]).value_or(n + 1) > n ||
+        ParseCount(fields[1]).value_or(n + 1) > n) {
+      return std::nullopt;
+    }
   }
-  return body;
+  return count;
 }
 
-// A file whose first line, `header`, starts with two counts. Gset, METIS and edge lists all can.
+// A file whose first line, `first`, starts with two counts. Gset, METIS and edge lists all can.
 absl::StatusOr<Listing> ParseCounted(absl::string_view text, const Lines& lines,
-                                     const Fields& header, const ReadOptions& options) {
-  const uint64_t n = *ParseCount(header[0]), m = *ParseCount(header[1]);
-  const auto either = [&](absl::string_view formats) {
+                                     const Fields& first, const ReadOptions& options) {
+  const uint64_t n = *ParseCount(first[0]), m = *ParseCount(first[1]);
+  const auto doubt = [&](const auto&... cure) {
     return InvalidLine(lines.number(), "this could be an edge, or a header for ", n,
-                       " vertices and ", m, " edges", formats);
+                       " vertices and ", m, " edges", cure...);
   };
   Fields second;
   if (!Lines(lines).NextFields(second)) second.clear();
-  if (m == 0 && second.empty() && header.size() <= 3)
-    return ParseAssuming(Format::kGset, text, options);
-
-  if (header.size() == 2 && second.size() == 3) {
-    absl::StatusOr<Listing> gset = ParseAssuming(Format::kGset, text, options);
+  // An edge would have as many fields as the next.
+  if ((first.size() == 2 && second.size() == 3) ||
+      (m == 0 && second.empty() && first.size() <= 3)) {
+    absl::StatusOr<Listing> gset = Assuming(Format::kGset, ParseGset(text));
     if (gset.ok()) return gset;
     absl::StatusOr<Listing> metis = ParseMetis(text);
     return metis.ok() ? std::move(metis) : std::move(gset);
   }
-  absl::StatusOr<Listing> metis = ParseMetis(text);
-  if (metis.ok()) {
-    if (!ParseTable(text, ' ', options).ok()) return metis;
-    return either("; pass --format=metis, --format=gset or --format=edgelist");
+  if (absl::StatusOr<Listing> metis = ParseMetis(text); metis.ok()) {
+    if (!ParseTable(text, Format::kEdgeList, options).ok()) return metis;
+    return doubt("; pass `format=metis`, `format=gset` or `format=edgelist`");
   }
-  const bool may_be_header =
-      header.size() <= 3 && (header.size() == second.size() || second.empty());
-  const std::optional<Body> body = may_be_header ? BodyWithin(lines, n) : std::nullopt;
-  if (body && body->lines == m && header.size() == 3 && !body->has_zero) {
-    return ParseAssuming(Format::kGset, text, options);
-  }
-  if (!body || m > 0.5 * n * (n - 1.0)) return ParseAssuming(Format::kEdgeList, text, options);
-  if (body->lines == m) {
-    return either(body->has_zero
-                      ? "; if it is a header, remove it, and if not, pass --format=edgelist"
-                      : "; pass --format=gset or --format=edgelist");
+  const bool alike = first.size() <= 3 && (first.size() == second.size() || second.empty());
+  const std::optional<size_t> edges = alike ? CountEdgesWithin(lines, n) : std::nullopt;
+  if (edges == m && (first.size() == 3 || m <= 0.5 * n * (n - 1.0))) {
+    absl::StatusOr<Listing> gset = ParseGset(text);
+    // As an edge, the line would name a vertex that a gap parts from all the others.
+    if (gset.ok() && first.size() == 3 && m > n + 1) return gset;
+    return doubt(gset.ok() ? "; pass `format=gset` or `format=edgelist`"
+                           : "; if it is a header, remove it, and if not, pass `format=edgelist`");
   }
   // As an edge, the line would name the highest vertex. That is likely only if the ids descend.
   const bool descends = !second.empty() && ParseCount(second[0]).value_or(0) + 1 >= n;
-  if (m > n || (body->lines < m && (body->lines == 0 || body->lines >= 10) && !descends)) {
-    return either(absl::StrCat(", but then ", body->lines,
-                               " edges follow it, and the file is cut short or miscounted; if it "
-                               "is an edge, pass --format=edgelist"));
+  if (edges && m <= 0.5 * n * (n - 1.0) &&
+      (m > n || (edges < m && (edges == 0 || edges >= 10) && !descends))) {
+    return doubt(", but then ", *edges, " edges follow it, and the file is cut short or ",
+                 "miscounted; if it is an edge, pass `format=edgelist`");
   }
-  return ParseAssuming(Format::kEdgeList, text, options);
+  return Assuming(Format::kEdgeList, ParseTable(text, Format::kEdgeList, options));
 }
 
 }  // namespace
 
 absl::StatusOr<Listing> ParseAnyFormat(absl::string_view text, absl::string_view name,
                                        const ReadOptions& options) {
-  if (options.format != Format::kAuto) return ParseAs(options.format, text, options);
-  KSTEP_ASSIGN_OR_RETURN(const Format announced, FormatOfOpening(text));
-  if (announced != Format::kAuto) return ParseAs(announced, text, options);
+  const Format stated = options.format != Format::kAuto ? options.format : FormatOfOpening(text);
+  if (stated != Format::kAuto) return ParseAs(stated, text, options);
   const Format named = FormatOfName(name);
   if (named == Format::kCsv || named == Format::kTsv) return ParseAs(named, text, options);
-  if (named != Format::kAuto) return ParseAssuming(named, text, options);
+  if (named != Format::kAuto) return Assuming(named, ParseAs(named, text, options));
 
   Lines lines(text);
   Fields first;

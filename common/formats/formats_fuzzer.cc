@@ -3,15 +3,15 @@
 #include <cmath>
 
 #include "absl/strings/match.h"
-#include "common/formats/graph_file.h"
 #include "common/formats/partition.h"
+#include "common/formats/problem_file.h"
 #include "common/formats/text.h"
 
 namespace kstep {
 namespace {
 
-void CheckGraph(const GraphFile& file) {
-  const Graph& graph = file.graph;
+void CheckGraph(const ProblemFile& file) {
+  const Graph& graph = file.problem.graph();
   KSTEP_CHECK(file.names.size() == graph.vertices());
   if (graph.vertices() > 1000) return;
   Sides sides;
@@ -22,22 +22,24 @@ void CheckGraph(const GraphFile& file) {
     for (const double weight : graph.weights(v)) KSTEP_CHECK(std::isfinite(weight));
     sides.push_back(v % 3 == 0);
   }
-  const auto read = ParsePartition(FormatPartition(file.names, sides), "p", file.names);
+  const auto read =
+      ParsePartition(FormatPartition(file.problem, file.names, {&sides, 1}), "p", file.names);
   KSTEP_CHECK(read.ok() && *read == sides);
 }
 
 void Fuzz(uint8_t a, uint8_t b, absl::string_view bytes) {
   const absl::StatusOr<std::string> text = CleanText(std::string(bytes));
-  if (!text.ok() || absl::StrContains(*text, '\0')) return;  // As ReadText would.
-  ReadOptions options = {.format = Format(a % 8),
-                         .duplicates = Duplicates(a / 8 % 5),
+  if (!text.ok()) return;
+  ReadOptions options = {.format = Format(a % 11),
+                         .duplicates = Duplicates(a / 11 % 5),
                          .weight_column = std::array{"", "3", "none", "cost"}[b % 4],
                          .header = Header(b / 4 % 3)};
+  if (a / 55 % 4 > 0) options.problem = ProblemKind(a / 55 % 4 - 1);
   if (b / 12 % 4 == 3) options.vertex_columns = {"2", "source"};
-  const auto file = ParseGraph(*text, std::array{"g", "g.csv", "g.tsv", "g.el"}[b / 64], options);
+  const auto file = ParseProblem(*text, std::array{"g", "g.csv", "g.tsv", "g.el"}[b / 64], options);
   if (file.ok()) CheckGraph(*file);
   KSTEP_CHECK(!absl::StrContains(file.status().message(), '\n'));
-  ParsePartition(*text, "p", VertexNames::Counting(1, 3)).IgnoreError();
+  ParsePartition(*text, "p", VertexNames::Counting(1, 3), a % 2).IgnoreError();
 }
 
 }  // namespace

@@ -1,11 +1,11 @@
-// A table's separator, titles and header.
+// A table's separator, titles and header, and what its headings mean.
 #include <algorithm>
 #include <span>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
-#include "absl/strings/str_replace.h"
-#include "common/formats/headings.h"
-#include "common/formats/layout.h"
+#include "absl/strings/strip.h"
+#include "common/formats/table_head.h"
 
 namespace kstep {
 namespace {
@@ -14,19 +14,23 @@ using Sample = std::span<const SampleRow>;
 
 constexpr size_t kMostTitles = 20;
 
-bool HasRole(const SampleRow& row, Role role) {
-  return std::ranges::any_of(row.cells, [&](const auto& cell) { return RoleOf(cell) == role; });
+// In lower case, without punctuation or a unit in brackets.
+std::string Plain(absl::string_view heading) {
+  std::string plain = absl::AsciiStrToLower(heading.substr(0, heading.find_first_of("([", 1)));
+  std::erase_if(plain, [](char c) { return absl::ascii_isascii(c) && !absl::ascii_isalnum(c); });
+  return plain;
 }
 
-// Whether the row's words alone show it to be a header.
-bool HasKnownHeadings(const SampleRow& row, const ReadOptions& options = {}) {
-  if (row.Filled().size() < 2 || std::ranges::any_of(row.cells, IsNumeric)) return false;
-  const auto has = [&](const std::string& heading) {
-    return !heading.empty() && heading != "none" && std::ranges::count(row.cells, heading) > 0;
-  };
-  if (has(options.weight_column) || std::ranges::any_of(options.vertex_columns, has)) return true;
-  if (HasRole(row, Role::kSource) && HasRole(row, Role::kTarget)) return true;
-  return row.Filled().size() > 2 && (HasRole(row, Role::kWeight) || HasRole(row, Role::kQuantity));
+// "FromNodeId" becomes "from".
+absl::string_view Stem(absl::string_view plain) {
+  for (const char* affix : {"id", "index", "name", "label", "node", "vertex", "edge"}) {
+    if (!absl::ConsumeSuffix(&plain, affix)) absl::ConsumePrefix(&plain, affix);
+  }
+  return plain;
+}
+
+bool Among(absl::string_view word, std::initializer_list<absl::string_view> words) {
+  return std::ranges::find(words, word) != words.end();
 }
 
 bool MostRows(Sample sample, auto holds) {
@@ -62,39 +66,41 @@ bool CountsFromZero(const SampleRow& row) {
   return std::ranges::all_of(row.Filled(), [&](size_t i) { return ParseId(row[i]) == count++; });
 }
 
+// What is left of a name when its digits are gone; of a single letter, its half of the alphabet.
+std::string Letters(absl::string_view name) {
+  std::string stem(name.size() != 1 ? name : absl::ascii_tolower(name[0]) < 'n' ? "a" : "z");
+  std::erase_if(stem, absl::ascii_isdigit);
+  return stem;
+}
+
 // Whether `first`, whose words we do not know, is a header, judging by the rows below it.
 absl::StatusOr<bool> IsHeader(const SampleRow& first, Sample body, absl::string_view text,
                               char separator) {
   const std::vector<size_t> filled = first.Filled();
   if (body.empty() || filled.size() < 2) return false;
   const size_t a = filled[0], b = filled[1];
-  const bool below_are_numbers = ColumnIsNumeric(body, a) && ColumnIsNumeric(body, b);
   const bool has_number = std::ranges::any_of(
       first.cells, [](const auto& cell) { return IsNumeric(cell) || cell.starts_with('{'); });
   const bool over_row_names = a == 1 && !body[0][0].empty();
   if (over_row_names && (!has_number || CountsFromZero(first))) return true;
-  if (CountsFromZero(first) && !ColumnIsNumeric(body, a) && !ColumnIsNumeric(body, b)) {
-    return !NamesRecur(text, separator, first, a, b);
-  }
-  if (IsNumeric(first[a]) || IsNumeric(first[b]) || (has_number && !below_are_numbers) ||
-      NamesRecur(text, separator, first, a, b)) {
-    return false;
-  }
-  if (!has_number) {
-    if (std::ranges::any_of(filled, [&](size_t i) { return ColumnIsNumeric(body, i); }))
-      return true;
-    // "a,b" over "c,d" is an edge, and so is "n1,n2" over "n3,n4". "x,y" over "c,d" is unclear.
-    const auto but_last = [a](const SampleRow& row) { return row[a].substr(0, row[a].size() - 1); };
-    const bool alike =
-        MostRows(body, [&](const auto& row) { return but_last(row) == but_last(first); });
-    if (ArePaired(first[a], first[b])) {
-      if (!alike || filled.size() > 2 || first[a] == "u") return true;
-      if (absl::StrContains("aA01", first[a].back())) return false;
-    }
-    if (separator == ' ') return false;
-  }
+  const auto numeric = [&](size_t i) { return ColumnIsNumeric(body, i); };
+  if (has_number && (!CountsFromZero(first) || numeric(a) || numeric(b))) return false;
+  if (NamesRecur(text, separator, first, a, b)) return false;
+  if (has_number || std::ranges::any_of(filled, numeric)) return true;
+  // Only words are left. "node1,node2" is a header over "ann,bob", but an edge over "node3,node4".
+  const auto below = [&](auto holds) {
+    return std::ranges::any_of(body,
+                               [&](const auto& row) { return holds(row[a]) || holds(row[b]); });
+  };
+  const bool paired = ArePaired(first[a], first[b]), letter = first[a].size() == 1;
+  const bool alike = below([&](auto name) { return Letters(name) == Letters(first[a]); });
+  const bool numbered = absl::ascii_isdigit(first[a].back()) &&
+                        below([](auto name) { return Letters(name) != name; });
+  if (paired && !alike && !numbered && (!letter || first[a] == "u")) return true;
+  if (paired && (letter ? absl::EqualsIgnoreCase(first[a], "a") : alike)) return false;
+  if (separator == ' ' && (!paired || (letter && first[a] != "u"))) return false;
   return InvalidLine(first.line, Quoted(first[a]), " and ", Quoted(first[b]),
-                     " could be headings or an edge; pass --header=yes or --header=no");
+                     " could be headings or an edge; pass `header=yes` or `header=no`");
 }
 
 // Rows above a header are titles if they have another shape, or an empty row sets them apart.
@@ -103,7 +109,7 @@ absl::Status CheckTitles(Sample titles, const SampleRow& header) {
   for (size_t i = titles.size(); i-- > 0 && !apart;) {
     if (titles[i].Filled().size() == header.Filled().size()) {
       return InvalidLine(header.line, "these look like headings, but line ", titles[i].line,
-                         " above them looks like an edge; remove it, or pass --header=no");
+                         " above them looks like an edge; remove it, or pass `header=no`");
     }
     apart = titles[i].after_gap;
   }
@@ -149,20 +155,6 @@ bool HasUnheadedRowNumbers(const TableHead& head) {
          });
 }
 
-// Words over nothing but numbers are more headings, or units.
-absl::Status CheckNoSecondHeader(Sample body) {
-  const auto numbers = [](const SampleRow& row) {
-    return std::ranges::all_of(row.cells, IsNumeric);
-  };
-  if (std::ranges::any_of(body[0].cells, IsNumeric) ||
-      !std::ranges::all_of(body.subspan(1), numbers)) {
-    return absl::OkStatus();
-  }
-  return InvalidLine(body[0].line,
-                     "this looks like a second row of headings; remove it, or pass "
-                     "--header=yes if it is an edge");
-}
-
 // SNAP and numpy.savetxt put the headings in a comment.
 std::optional<SampleRow> HeaderInComment(const SampleRow& first, char separator,
                                          const ReadOptions& options) {
@@ -178,8 +170,48 @@ std::optional<SampleRow> HeaderInComment(const SampleRow& first, char separator,
 
 }  // namespace
 
-bool IsNumeric(absl::string_view cell) {
-  return ParseNumber(absl::StrReplaceAll(cell, {{",", "."}, {"\u2212", "-"}})).has_value();
+Role RoleOf(absl::string_view heading) {
+  const std::string plain = Plain(heading);
+  const absl::string_view stem = Stem(plain);
+  if (heading == "#" || absl::StartsWith(heading, "Unnamed: 0")) return Role::kRowNumber;
+  if (Among(stem, {"source", "src", "from", "origin", "sender"})) return Role::kSource;
+  if (Among(stem, {"target", "tgt", "dst", "dest", "destination", "to", "receiver", "recipient"})) {
+    return Role::kTarget;
+  }
+  if (Among(stem, {"weight", "weights", "wt", "w"})) return Role::kWeight;
+  if (Among(stem, {"value", "cost", "capacity", "count", "strength", "score", "distance", "length",
+                   "similarity", "coupling"})) {
+    return Role::kQuantity;
+  }
+  if (Among(plain, {"id", "edgeid", "index", "key", "label", "type", "kind", "timeset", "interval",
+                    "color", "colour", "note", "notes", "comment", "description"})) {
+    return Role::kRemark;
+  }
+  return Role::kUnknown;
+}
+
+bool ArePaired(absl::string_view first, absl::string_view second) {
+  constexpr std::pair<absl::string_view, absl::string_view> kEndings[] = {
+      {"1", "2"},        {"0", "1"},       {"a", "b"},       {"u", "v"},
+      {"i", "j"},        {"x", "y"},       {"start", "end"}, {"row", "col"},
+      {"row", "column"}, {"head", "tail"}, {"tail", "head"}, {"parent", "child"}};
+  const std::string plain_first = Plain(first), plain_second = Plain(second);
+  return std::ranges::any_of(kEndings, [&](const auto& endings) {
+    absl::string_view a = Stem(plain_first), b = Stem(plain_second);
+    return absl::ConsumeSuffix(&a, endings.first) && absl::ConsumeSuffix(&b, endings.second) &&
+           a == b;
+  });
+}
+
+bool HasKnownHeadings(const SampleRow& row, const ReadOptions& options) {
+  if (row.Filled().size() < 2 || std::ranges::any_of(row.cells, IsNumeric)) return false;
+  const auto has = [&](const std::string& heading) {
+    return !heading.empty() && heading != "none" && std::ranges::count(row.cells, heading) > 0;
+  };
+  if (has(options.weight_column) || std::ranges::any_of(options.vertex_columns, has)) return true;
+  const auto heads = [&](Role role) { return std::ranges::count(row.cells, role, RoleOf) > 0; };
+  if (heads(Role::kSource) && heads(Role::kTarget)) return true;
+  return row.Filled().size() > 2 && (heads(Role::kWeight) || heads(Role::kQuantity));
 }
 
 char FindSeparator(absl::string_view text, Format format) {
@@ -221,9 +253,6 @@ absl::StatusOr<TableHead> FindHeader(absl::string_view text, char separator,
   TableHead head{.titles = {rows.begin(), rows.begin() + start},
                  .header = header ? rows[start] : HeaderInComment(rows[start], separator, options),
                  .body = {rows.begin() + start + header.has_value(), rows.end()}};
-  if (header && head.body.size() > 2 && options.header == Header::kAuto) {
-    KSTEP_RETURN_IF_ERROR(CheckNoSecondHeader(head.body));
-  }
   if (header && separator == ' ' && HasUnheadedRowNumbers(head)) {
     head.header->cells.emplace(head.header->cells.begin());
   }

@@ -8,7 +8,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
-#include "common/formats/graph_file.h"
+#include "common/formats/problem_file.h"
 
 namespace kstep {
 
@@ -25,6 +25,8 @@ struct Listing {
   }
 
   Format format = Format::kAuto;
+  std::optional<ProblemKind> kind;  // If the file says.
+  bool lower_triangle = false;      // Of a symmetric matrix.
   VertexNames names;
   std::vector<Edge> edges;
   std::vector<uint32_t> lines;  // Where each edge stands.
@@ -41,19 +43,31 @@ struct Declared {
 // Refuses sizes past the limits.
 absl::Status CheckLimits(const Declared& declared);
 
+// Refuses a listing with more or fewer edges than were declared. The file ended at `last_line`.
+absl::Status CheckCount(const Declared& declared, const Listing& listing, uint32_t last_line);
+
+// Names a format that is not read, from a file's first bytes, unless `options` state a format.
+absl::Status RefuseForeign(absl::string_view bytes, absl::string_view name,
+                           const ReadOptions& options);
+
 // In the format that `options` names, or else the one that `name` and the first lines show.
 absl::StatusOr<Listing> ParseAnyFormat(absl::string_view text, absl::string_view name,
                                        const ReadOptions& options);
 
-// Formats that declare their size, and number their vertices from 1.
+// Formats that declare their size, and number their vertices.
 absl::StatusOr<Listing> ParseGset(absl::string_view text);
 absl::StatusOr<Listing> ParseDimacs(absl::string_view text);
 absl::StatusOr<Listing> ParseMatrixMarket(absl::string_view text);
 absl::StatusOr<Listing> ParseMetis(absl::string_view text);
+absl::StatusOr<Listing> ParseQbsolv(absl::string_view text);
 
-// An edge a row, with columns parted by `separator`, or by blanks if that is ' '.
-absl::StatusOr<Listing> ParseTable(absl::string_view text, char separator,
+// An edge a row, or a matrix. `format` is the one that the options or the file's name give.
+absl::StatusOr<Listing> ParseTable(absl::string_view text, Format format,
                                    const ReadOptions& options);
+
+// Nothing if the table is no matrix, unless `options` say that it is.
+std::optional<absl::StatusOr<Listing>> ParseMatrix(absl::string_view text, char separator,
+                                                   const ReadOptions& options);
 
 // Makes one vertex of "2" and "2.0" where all names are numbers, and of names that look the same.
 void MergeSpellings(Listing& listing);

@@ -19,12 +19,15 @@ void Renumber(std::vector<Edge>& edges, auto renumber) {
 Numbering::Numbering(Listing& listing, size_t text_size)
     : listing_(listing), id_limit_(std::min<uint64_t>(8 * text_size, UINT32_MAX)) {}
 
-void Numbering::AddEdge(absl::string_view u, absl::string_view v, double weight, uint32_t line) {
+absl::Status Numbering::AddEdge(absl::string_view u, absl::string_view v, double weight,
+                                uint32_t line) {
+  if (listing_.edges.size() == kMaxFileEdges) return CheckLimits({0, kMaxFileEdges + 1, line});
   if (!hashing_) {
     const uint64_t a = ParseId(u).value_or(id_limit_), b = ParseId(v).value_or(id_limit_);
     if (std::max(a, b) < id_limit_) {
       largest_id_ = std::max<uint64_t>({largest_id_, a, b});
-      return listing_.Add({Vertex(a), Vertex(b), weight}, line);
+      listing_.Add({Vertex(a), Vertex(b), weight}, line);
+      return absl::OkStatus();
     }
     StartHashing();
   }
@@ -34,6 +37,7 @@ void Numbering::AddEdge(absl::string_view u, absl::string_view v, double weight,
     vertices_.prefetch(name);
   }
   if (pending_count_ == pending_.size()) HashPending();
+  return absl::OkStatus();
 }
 
 void Numbering::HashPending() {

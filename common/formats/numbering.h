@@ -18,8 +18,8 @@ class Numbering {
   // Memory is in proportion to `text_size` at most, however large the ids.
   Numbering(Listing& listing, size_t text_size);
 
-  // The ends of the listing's edges mean nothing until Finish.
-  void AddEdge(absl::string_view u, absl::string_view v, double weight, uint32_t line);
+  // The ends of the listing's edges mean nothing until Finish. It refuses too many edges.
+  absl::Status AddEdge(absl::string_view u, absl::string_view v, double weight, uint32_t line);
 
   // Names the vertices, in numeric order if all names are whole numbers.
   void Finish();

@@ -3,20 +3,25 @@
 #include <csv.h>
 
 #include <algorithm>
-#include <iostream>
-#include <stdexcept>
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
-#include "common/base/file.h"
-#include "common/formats/layout.h"
+#include "common/formats/table_head.h"
 #include "nlohmann/json.hpp"
 
 namespace kstep {
 namespace {
 
 constexpr char kHeader[] = "vertex,side";
+constexpr char kValuesHeader[] = "variable,value";
+
+// A spreadsheet would run such a name, quoted or not, unless an apostrophe stands before it. A name
+// that has apostrophes there already gets one more, so that taking one off always undoes it.
+bool NeedsApostrophe(absl::string_view name) {
+  const size_t first = name.find_first_not_of('\'');
+  return first != name.npos && absl::StrContains("=+-@\t\r", name[first]) && !ParseNumber(name);
+}
 
 // 0 or 1, or -1 where the sides are spins.
 std::optional<int> ParseSide(absl::string_view text) {
@@ -30,12 +35,14 @@ std::optional<int> ParseSide(absl::string_view text) {
 class SideCollector {
  public:
   explicit SideCollector(const VertexNames& names)
-      : names_(names), index_(names), sides_(names.size(), kUnset) {}
+      : names_(names), index_(names), sides_(names.size(), kFree) {}
 
   absl::Status Set(absl::string_view name, absl::string_view side) {
-    const std::optional<Vertex> v = index_.Find(name);
+    std::optional<Vertex> v;
+    if (absl::StartsWith(name, "'") && NeedsApostrophe(name)) v = index_.Find(name.substr(1));
+    if (!v) v = index_.Find(name);
     if (!v) return Invalid("the graph has no vertex ", Quoted(name));
-    if (sides_[*v] != kUnset) return Invalid("the vertex ", Quoted(name), " is given twice");
+    if (sides_[*v] != kFree) return Invalid("the vertex ", Quoted(name), " is given twice");
     return Set(*v, side);
   }
 
@@ -48,16 +55,16 @@ class SideCollector {
     return Set(next_++, side);
   }
 
-  absl::StatusOr<Sides> Finish() {
-    const auto unset = std::ranges::find(sides_, kUnset);
-    if (unset == sides_.end()) return std::move(sides_);
-    return Invalid("no side for ", std::ranges::count(sides_, kUnset), " of the graph's ",
+  bool Knows(absl::string_view name) const { return index_.Find(name).has_value(); }
+
+  absl::StatusOr<Sides> Finish(bool partial) {
+    const auto unset = std::ranges::find(sides_, kFree);
+    if (unset == sides_.end() || (partial && next_ == 0)) return std::move(sides_);
+    return Invalid("no side for ", std::ranges::count(sides_, kFree), " of the graph's ",
                    sides_.size(), " vertices, such as ", Quoted(names_[unset - sides_.begin()]));
   }
 
  private:
-  static constexpr uint8_t kUnset = 2;
-
   absl::Status Set(Vertex v, absl::string_view text) {
     const std::optional<int> side = ParseSide(text);
     if (!side) return Invalid("a side is 0 or 1, or -1 or 1, not ", Quoted(text));
@@ -81,27 +88,24 @@ absl::Status CollectJson(absl::string_view text, SideCollector& collector) {
   absl::flat_hash_set<std::string> keys[2];
   int objects = 0;
   const auto watch = [&](int depth, Json::parse_event_t event, const Json& parsed) {
-    if (event == Json::parse_event_t::object_start) {
-      // With a callback, each object costs the parser a pass over its siblings.
-      if (++objects > 1000) throw std::length_error("JSON: too many objects for a partition");
-      if (depth < 2) keys[depth].clear();
-    }
+    if (event == Json::parse_event_t::object_start && depth < 2) keys[depth].clear();
     if (event == Json::parse_event_t::key && depth <= 2 &&
         !keys[depth - 1].insert(parsed.get<std::string>()).second) {
       repeated = parsed.get<std::string>();
     }
-    return true;
+    // With a callback, each object that is kept costs the parser a pass over its siblings.
+    return event != Json::parse_event_t::object_start || (depth < 2 && ++objects < 100);
   };
   Json json;
   try {
     json = Json::parse(text.begin(), text.end(), watch);
-  } catch (const std::exception& error) {
+  } catch (const Json::exception& error) {
     const absl::string_view message = error.what();
     return Invalid(message.substr(message.find(' ') + 1, 200));
   }
   if (repeated) return Invalid(Quoted(*repeated), " is given twice");
-  const bool wrapped = json.contains("sides") && json["sides"].is_structured();
-  const Json& sides = wrapped ? json["sides"] : json;
+  const char* const key = json.contains("sides") ? "sides" : "values";
+  const Json& sides = json.contains(key) && json[key].is_structured() ? json[key] : json;
   for (const auto& item : sides.items()) {
     const Json& value = item.value();
     const std::string side = value.is_structured() ? value.type_name()
@@ -118,8 +122,8 @@ std::vector<size_t> HeadedColumns(const Fields& headings) {
   std::vector<size_t> names, sides;
   for (size_t i = 0; i < headings.size(); ++i) {
     const std::string heading = absl::AsciiStrToLower(headings[i]);
-    if (heading == "vertex") names.assign({i});
-    if (heading == "side") {
+    if (heading == "vertex" || heading == "variable") names.assign({i});
+    if (heading == "side" || (heading == "value" && std::ranges::count(headings, "side") == 0)) {
       sides.push_back(i);
     } else if (names.empty() && !heading.empty()) {
       names.push_back(i);
@@ -130,9 +134,10 @@ std::vector<size_t> HeadedColumns(const Fields& headings) {
   return names;
 }
 
-absl::Status CollectRows(absl::string_view text, SideCollector& collector) {
+absl::Status CollectRows(absl::string_view text, bool partial, SideCollector& collector) {
   // Our own header settles the separator, whatever the names hold.
-  Rows rows(text, absl::StartsWith(text, kHeader) ? ',' : FindSeparator(text, Format::kAuto));
+  const bool ours = absl::StartsWith(text, kHeader) || absl::StartsWith(text, kValuesHeader);
+  Rows rows(text, ours ? ',' : FindSeparator(text, Format::kAuto));
   std::vector<size_t> columns;
   size_t width = 0;
   for (Fields cells; rows.Next();) {
@@ -145,10 +150,10 @@ absl::Status CollectRows(absl::string_view text, SideCollector& collector) {
         cells[i] = columns[i] < rows.cells().size() ? rows.cells()[columns[i]] : "";
       }
     }
-    // Titles and headings. Every vertex must still be found below them.
+    // Titles and headings.
     if (width == 0 && columns.empty() && !ParseSide(cells.back()) && !IsNumeric(cells.back())) {
       columns = HeadedColumns(rows.cells());
-      continue;
+      if (!partial || !columns.empty() || !collector.Knows(cells[0])) continue;
     }
     if (width == 0) width = cells.size();
     if (cells.size() != width || width > 2) {
@@ -170,35 +175,32 @@ void AppendCell(absl::string_view cell, std::string& text) {
 
 }  // namespace
 
-absl::StatusOr<Sides> ReadPartition(const std::string& path, const VertexNames& names) {
+absl::StatusOr<Sides> ReadPartition(const std::string& path, const VertexNames& names,
+                                    bool partial) {
   KSTEP_ASSIGN_OR_RETURN(const std::string text, ReadText(path));
-  return ParsePartition(text, ShownPath(path), names);
+  return ParsePartition(text, ShownPath(path), names, partial);
 }
 
 absl::StatusOr<Sides> ParsePartition(absl::string_view text, absl::string_view name,
-                                     const VertexNames& names) {
+                                     const VertexNames& names, bool partial) {
   SideCollector collector(names);
   const bool json = absl::StripLeadingAsciiWhitespace(text).find_first_of("{[") == 0;
   KSTEP_RETURN_IF_ERROR(
-      At(name, json ? CollectJson(text, collector) : CollectRows(text, collector)));
-  return At(name, collector.Finish());
+      At(name, json ? CollectJson(text, collector) : CollectRows(text, partial, collector)));
+  return At(name, collector.Finish(partial));
 }
 
-std::string FormatPartition(const VertexNames& names, std::span<const uint8_t> sides) {
-  KSTEP_CHECK(sides.size() == names.size());
-  std::string text = absl::StrCat(kHeader, "\n");
+std::string FormatPartition(const Problem& problem, const VertexNames& names,
+                            std::span<const Sides> samples) {
+  std::string text = problem.maximizes() ? kHeader : kValuesHeader;
+  for (size_t i = 2; i <= samples.size(); ++i) absl::StrAppend(&text, ",sample_", i);
   for (Vertex v = 0; v < names.size(); ++v) {
-    AppendCell(names[v], text);
-    text += sides[v] ? ",1\n" : ",0\n";
+    const std::string name = names[v];
+    text += '\n';
+    AppendCell(NeedsApostrophe(name) ? "'" + name : name, text);
+    for (const Sides& sides : samples) absl::StrAppend(&text, ",", problem.ValueOf(sides[v]));
   }
-  return text;
-}
-
-absl::Status WritePartition(const std::string& path, const VertexNames& names,
-                            std::span<const uint8_t> sides) {
-  if (path != "-") return WriteFileAtomically(path, FormatPartition(names, sides));
-  std::cout << FormatPartition(names, sides);
-  return absl::OkStatus();
+  return text + '\n';
 }
 
 }  // namespace kstep

@@ -8,23 +8,23 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "common/formats/vertex_names.h"
-#include "common/graph/cut.h"
+#include "common/graph/problem.h"
 
 namespace kstep {
 
 // Reads `path`, or standard input for "-": rows of a name and a side, a lone side a line, or JSON
-// with "sides". Every vertex must be there, once.
-absl::StatusOr<Sides> ReadPartition(const std::string& path, const VertexNames& names);
+// with "sides" or "values". Every vertex must be there once, or with `partial` at most once:
+// the others are kFree.
+absl::StatusOr<Sides> ReadPartition(const std::string& path, const VertexNames& names,
+                                    bool partial = false);
 
 // The same for UTF-8 text in memory. `name` stands in errors.
 absl::StatusOr<Sides> ParsePartition(absl::string_view text, absl::string_view name,
-                                     const VertexNames& names);
+                                     const VertexNames& names, bool partial = false);
 
-// CSV with the columns vertex and side.
-std::string FormatPartition(const VertexNames& names, std::span<const uint8_t> sides);
-
-// Writes FormatPartition's text atomically, or to standard output for "-".
-absl::Status WritePartition(const std::string& path, const VertexNames& names,
-                            std::span<const uint8_t> sides);
+// CSV with the columns vertex and side, or for a QUBO or an Ising model variable and value. Each
+// further sample is one more column.
+std::string FormatPartition(const Problem& problem, const VertexNames& names,
+                            std::span<const Sides> samples);
 
 }  // namespace kstep

@@ -59,12 +59,12 @@ void MergeSpellings(Listing& listing) {
   }
   if (same_as.empty()) return;
 
-  Listing merged{.format = listing.format, .notes = listing.notes};
+  Listing merged{.format = listing.format, .kind = listing.kind, .notes = listing.notes};
   Numbering numbering(merged, listing.edges.size());
   const auto name = [&](Vertex v) { return names[same_as.contains(v) ? same_as[v] : v]; };
   for (size_t i = 0; i < listing.edges.size(); ++i) {
     const Edge& edge = listing.edges[i];
-    numbering.AddEdge(name(edge.u), name(edge.v), edge.weight, listing.lines[i]);
+    numbering.AddEdge(name(edge.u), name(edge.v), edge.weight, listing.lines[i]).IgnoreError();
   }
   numbering.Finish();
   listing = std::move(merged);

@@ -2,9 +2,10 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
-#include "common/formats/layout.h"
+#include "absl/strings/match.h"
 #include "common/formats/listing.h"
 #include "common/formats/numbering.h"
+#include "common/formats/table_head.h"
 #include "common/formats/weights.h"
 
 namespace kstep {
@@ -34,9 +35,8 @@ absl::StatusOr<std::optional<Declared>> FindDeclared(absl::string_view text, uin
 // Keeps the vertices that are declared and have no edge, where the other ids show their names.
 absl::Status HoldToDeclared(const Declared& declared, Listing& listing) {
   if (listing.edges.size() < declared.edges) {
-    return InvalidLine(listing.lines.empty() ? declared.line : listing.lines.back(),
-                       "the file is cut short, after ", listing.edges.size(), " of the ",
-                       declared.edges, " edges that line ", declared.line, " declares");
+    return CheckCount(declared, listing,
+                      listing.lines.empty() ? declared.line : listing.lines.back());
   }
   const Vertex named = listing.names.size();
   if (declared.vertices <= named) return absl::OkStatus();
@@ -56,33 +56,45 @@ absl::Status HoldToDeclared(const Declared& declared, Listing& listing) {
   return absl::OkStatus();
 }
 
-// Among numbers, "NA" is a gap that R or a database filled, and "Total" is a spreadsheet's sum.
-absl::Status CheckPlaceholders(const Listing& listing) {
+// Among numbered vertices, "NA" is a gap that R or a database filled, "Total" is a spreadsheet's
+// sum, and words that only the first edge has are headings.
+absl::Status CheckWordsAmongNumbers(const Listing& listing, const ReadOptions& options) {
   constexpr absl::string_view kPlaceholders[] = {"na",   "n/a",  "#n/a", "<na>", "nan",
                                                  "null", "none", "\\n",  "total"};
-  std::optional<Vertex> found;
-  for (Vertex v = 0; v < listing.names.size(); ++v) {
-    const std::string name = listing.names[v];
-    if (ParseNumber(name)) continue;
-    if (std::ranges::count(kPlaceholders, absl::AsciiStrToLower(name)) == 0)
-      return absl::OkStatus();
-    if (!found) found = v;
+  std::vector<Vertex> words;
+  for (Vertex v = 0; v < listing.names.size() && words.size() <= std::size(kPlaceholders); ++v) {
+    if (!ParseNumber(listing.names[v])) words.push_back(v);
   }
-  if (!found) return absl::OkStatus();
-  const auto edge = std::ranges::find_if(
-      listing.edges, [&](const Edge& edge) { return edge.u == found || edge.v == found; });
-  return InvalidLine(
-      listing.lines[edge - listing.edges.begin()], Quoted(listing.names[*found]),
-      " stands among numbered vertices; remove the row, or give the vertex a number");
+  if (words.empty()) return absl::OkStatus();
+  const auto is_word = [&](Vertex v) { return std::ranges::count(words, v) > 0; };
+  const auto has_word = [&](const Edge& edge) { return is_word(edge.u) || is_word(edge.v); };
+  const size_t first = std::ranges::find_if(listing.edges, has_word) - listing.edges.begin();
+  if (std::ranges::all_of(words, [&](Vertex v) {
+        return std::ranges::count(kPlaceholders, absl::AsciiStrToLower(listing.names[v])) > 0;
+      })) {
+    return InvalidLine(
+        listing.lines[first], Quoted(listing.names[words[0]]),
+        " stands among numbered vertices; remove the row, or give the vertex a number");
+  }
+  if (options.header != Header::kAuto || listing.edges.size() < 2 || words.size() > 2 ||
+      !is_word(listing.edges[0].u) || !is_word(listing.edges[0].v) ||
+      std::ranges::any_of(std::span(listing.edges).subspan(1), has_word)) {
+    return absl::OkStatus();
+  }
+  return InvalidLine(listing.lines[0],
+                     "these words over numbers could be headings or an edge; "
+                     "remove the line, or pass `header`");
 }
 
-absl::Status CheckRow(const Rows& rows, const Columns& columns, const TableHead& head) {
+absl::Status CheckRow(const Rows& rows, char separator, const Columns& columns,
+                      const TableHead& head) {
   const Fields& cells = rows.cells();
   size_t width = cells.size();
   while (width > columns.width && cells[width - 1].empty()) --width;
   if (width != columns.width) {
     return InvalidLine(rows.line(), width, width == 1 ? " column" : " columns", ", but line ",
-                       head.header ? head.header->line : head.body[0].line, " has ", columns.width);
+                       head.header ? head.header->line : head.body[0].line, " has ", columns.width,
+                       separator == ' ' ? kQuoteBlanks : "");
   }
   const absl::string_view source = cells[columns.source], target = cells[columns.target];
   if (source.empty() || target.empty()) return InvalidLine(rows.line(), "a vertex is missing");
@@ -95,23 +107,22 @@ absl::Status CheckRow(const Rows& rows, const Columns& columns, const TableHead&
 
 template <typename Weights>
 absl::Status ReadEdges(absl::string_view text, char separator, const TableHead& head,
-                       const Columns& columns, Weights weights, Listing& listing) {
+                       const Columns& columns, Weights&& weights, Listing& listing) {
+  listing = {};
   if (head.body.empty()) return absl::OkStatus();
   listing.Reserve(std::ranges::count(text, '\n') + 1, text);
   Numbering numbering(listing, text.size());
   Rows rows(text, separator);
   while (rows.Next()) {
     if (rows.line() < head.body[0].line) continue;
-    KSTEP_RETURN_IF_ERROR(CheckRow(rows, columns, head));
+    KSTEP_RETURN_IF_ERROR(CheckRow(rows, separator, columns, head));
     const Fields& cells = rows.cells();
     double weight = 1;
     if (columns.weight) {
       KSTEP_RETURN_IF_ERROR(weights.Parse(cells[*columns.weight], rows.line(), weight));
     }
-    if (listing.edges.size() == kMaxFileEdges) {
-      return CheckLimits({.edges = kMaxFileEdges + 1, .line = rows.line()});
-    }
-    numbering.AddEdge(cells[columns.source], cells[columns.target], weight, rows.line());
+    KSTEP_RETURN_IF_ERROR(
+        numbering.AddEdge(cells[columns.source], cells[columns.target], weight, rows.line()));
   }
   KSTEP_RETURN_IF_ERROR(rows.status());
   numbering.Finish();
@@ -120,27 +131,41 @@ absl::Status ReadEdges(absl::string_view text, char separator, const TableHead& 
 
 }  // namespace
 
-absl::StatusOr<Listing> ParseTable(absl::string_view text, char separator,
+absl::StatusOr<Listing> ParseTable(absl::string_view text, Format format,
                                    const ReadOptions& options) {
+  // Excel's own hint. The empty line that it leaves keeps the lines' numbers.
+  const bool hinted = text.size() > 5 && absl::StartsWithIgnoreCase(text, "sep=") &&
+                      (absl::ascii_ispunct(text[4]) || text[4] == '\t') &&
+                      absl::ascii_isspace(text[5]);
+  const char separator = hinted                           ? text[4]
+                         : options.format == Format::kTsv ? '\t'
+                                                          : FindSeparator(text, format);
+  if (hinted) text.remove_prefix(5);
+  if (options.format == Format::kMatrix ||
+      (options.format == Format::kAuto && options.vertex_columns.empty() &&
+       (options.weight_column.empty() || options.weight_column == "none"))) {
+    if (auto matrix = ParseMatrix(text, separator, options)) return *std::move(matrix);
+  }
   KSTEP_ASSIGN_OR_RETURN(const TableHead head, FindHeader(text, separator, options));
-  KSTEP_ASSIGN_OR_RETURN(const Columns columns, ChooseColumns(head, options));
+  KSTEP_ASSIGN_OR_RETURN(const Columns columns, ChooseColumns(head, separator, options));
   KSTEP_ASSIGN_OR_RETURN(const std::optional<Declared> declared,
                          FindDeclared(text, head.body.empty() ? 0 : head.body[0].line));
-  Listing listing{.format = separator == ' '    ? Format::kEdgeList
-                            : separator == '\t' ? Format::kTsv
-                                                : Format::kCsv};
+  Listing listing;
+  const auto read = [&](auto&& weights) {
+    return ReadEdges(text, separator, head, columns, weights, listing);
+  };
+  KSTEP_RETURN_IF_ERROR(columns.attributes ? read(WeightAttributes(options.weight_column))
+                                           : ReadWeights(separator, read));
+  listing.format = separator == ' '    ? Format::kEdgeList
+                   : separator == '\t' ? Format::kTsv
+                                       : Format::kCsv;
   for (const SampleRow& title : head.titles) {
     listing.notes.push_back(absl::StrCat("skipped line ", title.line, " as a title"));
   }
   listing.notes.insert(listing.notes.end(), columns.notes.begin(), columns.notes.end());
-  KSTEP_RETURN_IF_ERROR(
-      columns.attributes
-          ? ReadEdges(text, separator, head, columns, WeightAttributes(options.weight_column),
-                      listing)
-          : ReadEdges(text, separator, head, columns, WeightCells(separator), listing));
   KSTEP_RETURN_IF_ERROR(CheckLimits({listing.names.size(), listing.edges.size(),
                                      listing.lines.empty() ? 0 : listing.lines.back()}));
-  KSTEP_RETURN_IF_ERROR(CheckPlaceholders(listing));
+  KSTEP_RETURN_IF_ERROR(CheckWordsAmongNumbers(listing, options));
   MergeSpellings(listing);
   if (declared) KSTEP_RETURN_IF_ERROR(HoldToDeclared(*declared, listing));
   return listing;

@@ -1,39 +1,15 @@
-// Text files, and the lines, fields and numbers in them.
+// The lines, fields and numbers in a text.
 #pragma once
 
 #include <charconv>
 #include <cstdint>
 #include <optional>
-#include <string>
 #include <vector>
 
-#include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
-#include "common/base/status.h"
+#include "common/base/text_file.h"
 
 namespace kstep {
-
-inline constexpr size_t kMaxTextBytes = size_t{1} << 31;
-
-// The text of `path`, or of standard input for "-", gzipped or not. It is valid UTF-8 with no
-// byte-order mark, and its lines end in LF or CRLF. Errors name the file.
-absl::StatusOr<std::string> ReadText(const std::string& path);
-
-// The same for bytes in memory.
-absl::StatusOr<std::string> CleanText(std::string bytes);
-
-// What messages call `path`.
-inline std::string ShownPath(const std::string& path) {
-  return path == "-" ? "standard input" : path;
-}
-
-// A user's text, made fit for a one-line message.
-std::string Quoted(absl::string_view text);
-
-template <typename... Parts>
-absl::Status InvalidLine(size_t line, const Parts&... parts) {
-  return Invalid("line ", line, ": ", parts...);
-}
 
 using Fields = std::vector<absl::string_view>;
 
@@ -90,5 +66,14 @@ std::optional<double> ParseNumber(absl::string_view text);
 
 // The error for a weight that ParseNumber refused.
 absl::Status BadWeight(size_t line, absl::string_view text);
+
+inline absl::Status ParseWeight(absl::string_view text, size_t line, double& weight) {
+  const std::optional<double> number = ParseNumber(text);
+  weight = number.value_or(0);
+  return number ? absl::OkStatus() : BadWeight(line, text);
+}
+
+// The error for a line that does not have this form.
+absl::Status Expected(const Lines& lines, absl::string_view form);
 
 }  // namespace kstep

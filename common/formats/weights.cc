@@ -5,6 +5,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "common/formats/rows.h"
 #include "common/formats/text.h"
@@ -12,11 +13,18 @@
 namespace kstep {
 namespace {
 
-// Whether a number with its mark at `at` has the shape of 1,234 or 123.456.
-bool CouldPartThousands(absl::string_view cell, size_t at) {
-  const size_t sign = cell[0] == '-' || cell[0] == '+';
-  return at > sign && at <= sign + 3 && cell[sign] != '0' && cell.size() == at + 4 &&
-         ParseCount(cell.substr(at + 1));
+// The cell without its marks between thousands, if it has the shape of 1,234 or 12,345,678.9.
+std::optional<std::string> WithoutThousands(absl::string_view cell, char thousands) {
+  const size_t first = cell.find_first_not_of("+-"), at = cell.find(thousands);
+  if (at == cell.npos || at == first || at > first + 3 || cell[first] == '0') return std::nullopt;
+  std::string plain(cell.substr(0, at));
+  for (cell.remove_prefix(at); cell.size() >= 4 && cell[0] == thousands; cell.remove_prefix(4)) {
+    absl::StrAppend(&plain, cell.substr(1, 3));
+  }
+  if (!ParseCount(plain.substr(first))) return std::nullopt;
+  if (cell.empty()) return plain;
+  if (cell[0] != (thousands == '.' ? ',' : '.') || !ParseCount(cell.substr(1))) return std::nullopt;
+  return absl::StrCat(plain, cell);
 }
 
 // Takes the text up to the first `end` that is outside quotes and brackets, and drops that end.
@@ -41,19 +49,29 @@ absl::string_view Unwrap(absl::string_view text) {
 
 }  // namespace
 
+bool IsNumeric(absl::string_view cell) {
+  double weight = 0;
+  const auto reads = [&](char mark) { return WeightCells(',', mark).Parse(cell, 0, weight).ok(); };
+  return reads(',') || reads('.');
+}
+
 absl::Status WeightCells::Parse(absl::string_view cell, uint32_t line, double& weight) {
   if (absl::StartsWith(cell, "\u2212")) {  // The minus sign of typeset tables and some locales.
     return Parse(absl::StrCat("-", cell.substr(3)), line, weight);
   }
+  if (const auto plain = thousands_ ? WithoutThousands(cell, thousands_) : std::nullopt) {
+    proves_thousands_ |= cell.size() > cell.find(thousands_) + 4;
+    return Parse(*plain, line, weight);
+  }
   const size_t at =
       std::ranges::find_if(cell, [](char c) { return c == '.' || c == ','; }) - cell.begin();
-  const char mark = at < cell.size() ? cell[at] : 0;
-  if (mark == ',') with_point_.assign(cell.data(), cell.size())[at] = '.';
-  const std::optional<double> number = ParseNumber(mark == ',' ? with_point_ : cell);
-  if (!number) return BadWeight(line, cell);
+  if (at == cell.size()) return ParseWeight(cell, line, weight);
+  const char mark = cell[at];
+  const std::optional<double> number =
+      mark == '.' ? ParseNumber(cell) : ParseNumber(absl::StrReplaceAll(cell, {{",", "."}}));
+  doubts_marks_ = !number || (mark_ != 0 && mark != mark_);
+  if (!number || mark == thousands_) return BadWeight(line, cell);
   weight = *number;
-  if (mark == 0) return absl::OkStatus();
-
   if (mark_ == 0) {
     mark_ = mark;
     first_marked_ = std::string(cell);
@@ -62,9 +80,10 @@ absl::Status WeightCells::Parse(absl::string_view cell, uint32_t line, double& w
   if (mark != mark_) {
     return InvalidLine(line, "the weight ", Quoted(cell), " has another decimal mark than ",
                        Quoted(first_marked_), " on line ", first_marked_line_,
-                       "; write weights with one mark, and none between thousands");
+                       "; write all weights the same way");
   }
-  mark_is_decimal_ = mark_is_decimal_ || mark == usual_mark_ || !CouldPartThousands(cell, at);
+  mark_is_decimal_ =
+      mark_is_decimal_ || mark == usual_mark_ || thousands_ || !WithoutThousands(cell, mark);
   return absl::OkStatus();
 }
 
@@ -73,6 +92,18 @@ absl::Status WeightCells::Finish() const {
   return InvalidLine(first_marked_line_, "the mark in the weight ", Quoted(first_marked_),
                      " could part thousands or decimals; write weights with a decimal ",
                      usual_mark_ == ',' ? "comma" : "point", ", and no mark between thousands");
+}
+
+absl::Status ReadWeights(char separator, absl::FunctionRef<absl::Status(WeightCells&)> read) {
+  WeightCells plain(separator, 0);
+  absl::Status status = read(plain);
+  for (const char thousands : {',', '.'}) {
+    if (status.ok() || !plain.doubts_marks()) break;
+    WeightCells grouped(separator, thousands);
+    absl::Status again = read(grouped);
+    if (grouped.proves_thousands()) return again;
+  }
+  return status;
 }
 
 absl::Status WeightAttributes::Parse(absl::string_view cell, uint32_t line, double& weight) {
@@ -100,10 +131,10 @@ absl::Status WeightAttributes::Parse(absl::string_view cell, uint32_t line, doub
 absl::Status WeightAttributes::Finish() const {
   if (found_) return absl::OkStatus();
   if (!asked_.empty())
-    return Invalid("--weight_column names no edge's attribute: ", Quoted(asked_));
+    return Invalid("`weight_column` names no edge's attribute: ", Quoted(asked_));
   if (other_key_line_ == 0) return absl::OkStatus();
   return InvalidLine(other_key_line_, "no edge has a \"weight\", but ", Quoted(other_key_),
-                     " could be one; pass --weight_column with an attribute or none");
+                     " could be one; pass `weight_column` with an attribute or none");
 }
 
 }  // namespace kstep

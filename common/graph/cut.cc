@@ -2,14 +2,24 @@
 
 #include <utility>
 
+#include "common/graph/sum.h"
+
 namespace kstep {
 
 double CutValue(const Graph& graph, std::span<const uint8_t> sides) {
-  // The extra bits keep millions of real weights from rounding the total.
-  long double value = 0;
+  Sum value;
   graph.ForEachEdge(
       [&](Vertex u, Vertex v, double weight) { value += weight * (sides[u] ^ sides[v]); });
-  return static_cast<double>(value);
+  for (Vertex v = 0; v < graph.linear().size(); ++v) value += graph.linear(v) * sides[v];
+  return value.total();
+}
+
+double Lead(const Graph& graph, std::span<const uint8_t> a, std::span<const uint8_t> b) {
+  Sum lead;
+  graph.ForEachEdge(
+      [&](Vertex u, Vertex v, double w) { lead += w * ((a[u] ^ a[v]) - (b[u] ^ b[v])); });
+  for (Vertex v = 0; v < graph.linear().size(); ++v) lead += graph.linear(v) * (a[v] - b[v]);
+  return lead.total();
 }
 
 Sides RandomSides(Vertex vertices, Random& random) {

@@ -10,27 +10,29 @@
 
 namespace kstep {
 
-// For each vertex, its side: 0 or 1.
-using Sides = std::vector<uint8_t>;
-
 // J(u, v) = w(u, v) s(u) s(v): what the edge adds to the cut when one of its ends is flipped.
-inline double Coupling(double weight, uint8_t side_u, uint8_t side_v) {
+template <typename Weight>
+Weight Coupling(Weight weight, uint8_t side_u, uint8_t side_v) {
   return weight * (1 - 2 * (side_u ^ side_v));
 }
 
-// g(v): what flipping v adds to the cut.
-inline double Gain(const Graph& graph, std::span<const uint8_t> sides, Vertex v) {
+// g(v): what flipping v adds to the value. A linear term acts as a coupling to side 0.
+template <typename Weight>
+Weight Gain(const BasicGraph<Weight>& graph, std::span<const uint8_t> sides, Vertex v) {
   const auto neighbors = graph.neighbors(v);
   const auto weights = graph.weights(v);
-  double gain = 0;
+  Weight gain = Coupling(graph.linear(v), sides[v], 0);
   for (size_t i = 0; i < neighbors.size(); ++i) {
     gain += Coupling(weights[i], sides[v], sides[neighbors[i]]);
   }
   return gain;
 }
 
-// The total weight of the edges between the two sides.
+// The total weight of the edges between the two sides, and of the linear terms on side 1.
 double CutValue(const Graph& graph, std::span<const uint8_t> sides);
+
+// CutValue(a) − CutValue(b), however small beside either.
+double Lead(const Graph& graph, std::span<const uint8_t> a, std::span<const uint8_t> b);
 
 Sides RandomSides(Vertex vertices, Random& random);
 

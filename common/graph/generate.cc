@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"
+#include "common/base/status.h"
 
 namespace kstep {
 namespace {
@@ -145,7 +146,54 @@ double DrawWeight(Weights weights, Random& random) {
   return 1;
 }
 
+template <typename T>
+absl::Status CheckRange(const char* name, const Range<T>& range, T lowest, T highest) {
+  if (range.low >= lowest && range.high <= highest) return absl::OkStatus();
+  return Invalid("`", name, "` must be from ", lowest, " to ", highest);
+}
+
 }  // namespace
+
+absl::Status SetOption(GraphDistribution& distribution, absl::string_view name,
+                       absl::string_view text) {
+  std::string error;
+  const auto parse = [&](auto& field) { return absl::ParseFlag(text, &field, &error); };
+  const bool valid = name == "family"   ? parse(distribution.families)
+                     : name == "nodes"  ? parse(distribution.nodes)
+                     : name == "p"      ? parse(distribution.p)
+                     : name == "degree" ? parse(distribution.degree)
+                                        : parse(distribution.weights);
+  return valid ? absl::OkStatus() : Invalid("`", name, "`: ", error);
+}
+
+bool UsesOption(const GraphDistribution& distribution, absl::string_view name) {
+  return std::ranges::any_of(distribution.families.items, [&](Family family) {
+    if (name == "p") return family == Family::kErdosRenyi;
+    return name != "degree" || (family != Family::kErdosRenyi && family != Family::kTorus);
+  });
+}
+
+double LargestDegree(const GraphDistribution& distribution, double nodes) {
+  double degree = 0;
+  for (const Family family : distribution.families.items) {
+    degree =
+        std::max(degree, family == Family::kErdosRenyi ? distribution.p.high * nodes
+                         : family == Family::kTorus    ? 4
+                                                       : std::min(distribution.degree.high, nodes));
+  }
+  return degree;
+}
+
+absl::Status Check(const GraphDistribution& distribution) {
+  constexpr int kMaxNodes = 1'000'000, kMaxEdges = 10'000'000;
+  constexpr double kMaxDegree = 1000;
+  KSTEP_RETURN_IF_ERROR(CheckRange("nodes", distribution.nodes, 1, kMaxNodes));
+  KSTEP_RETURN_IF_ERROR(CheckRange("p", distribution.p, 0.0, 1.0));
+  KSTEP_RETURN_IF_ERROR(CheckRange("degree", distribution.degree, 1.0, kMaxDegree));
+  const double nodes = distribution.nodes.high;
+  if (nodes * LargestDegree(distribution, nodes) / 2 <= kMaxEdges) return absl::OkStatus();
+  return Invalid("`nodes` with this `p` or `degree` passes the limit of ", kMaxEdges, " edges");
+}
 
 Graph GenerateGraph(const GraphDistribution& distribution, Random& random) {
   const auto [fewest, most] = distribution.nodes;

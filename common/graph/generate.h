@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "absl/status/status.h"
 #include "common/base/names.h"
 #include "common/graph/graph.h"
 #include "common/graph/random.h"
@@ -39,6 +40,21 @@ inline constexpr char kProbabilityHelp[] = "The edge probability of erdos_renyi,
 inline constexpr char kDegreeHelp[] = "The mean degree of the other families, or a range";
 inline constexpr char kWeightsHelp[] =
     "Their weights, one or several of: unit, signed, uniform, gaussian, heavy_tailed";
+
+// Sets a field by the name of its option (family, nodes, p, degree or weights) and that option's
+// text.
+absl::Status SetOption(GraphDistribution& distribution, absl::string_view name,
+                       absl::string_view text);
+inline constexpr std::array kDistributionOptions = {"family", "nodes", "p", "degree", "weights"};
+
+// Whether any of its families has a use for the option of this name.
+bool UsesOption(const GraphDistribution& distribution, absl::string_view name);
+
+// The mean degree of its densest graphs of this many vertices.
+double LargestDegree(const GraphDistribution& distribution, double nodes);
+
+// Refuses options that are out of range, and graphs past the limits.
+absl::Status Check(const GraphDistribution& distribution);
 
 // A torus takes the squarest grid of about that many vertices, never fewer than 3 x 3. A degree
 // is lowered to what the number of vertices allows. Triangulations are planar graphs of mean degree

@@ -115,7 +115,10 @@ FlagGroup MetricsFlags() { return {"Monitoring", {"metrics_listen", "metrics_tok
 
 absl::StatusOr<std::unique_ptr<MetricsServer>> ServeMetricsFromFlags(MetricSource source) {
   const std::string address = absl::GetFlag(FLAGS_metrics_listen);
-  if (address.empty()) return nullptr;
+  if (address.empty()) {
+    KSTEP_RETURN_IF_ERROR(RefuseUnused({"metrics_token_file"}, "without --metrics_listen"));
+    return nullptr;
+  }
   std::string token;
   if (const std::string path = absl::GetFlag(FLAGS_metrics_token_file); !path.empty()) {
     KSTEP_ASSIGN_OR_RETURN(token, At("--metrics_token_file", ReadFile(path, 4096)));

@@ -30,6 +30,12 @@ size_t CountWeights(Shape shape) {
   return last.offset + last.size();
 }
 
+bool Fits(Shape shape, size_t weights) {
+  return shape.width > 0 && shape.width % kWidthStep == 0 && shape.layers > 0 &&
+         1.0 * shape.layers * shape.width * shape.width <= weights &&
+         CountWeights(shape) == weights;
+}
+
 std::vector<float> InitialWeights(Shape shape, Random& random) {
   std::vector<float> weights;
   for (const Slot& slot : Slots(shape)) {

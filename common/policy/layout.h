@@ -63,6 +63,8 @@ Parameters<T> Arrange(const std::vector<T>& items) {
 }
 
 size_t CountWeights(Shape shape);
+// Whether a shape from a file is one that a network can have, with this many weights.
+bool Fits(Shape shape, size_t weights);
 std::vector<float> InitialWeights(Shape shape, Random& random);
 std::vector<Tensor> ToTensors(Shape shape, std::span<const float> weights);
 

@@ -61,11 +61,8 @@ absl::StatusOr<LookaheadPolicy> LookaheadPolicy::FromModel(const Model& model) {
   if (!absl::SimpleAtoi(setting("k"), &policy.k_) ||
       !absl::SimpleAtob(setting("exactly"), &policy.exactly_) ||
       !absl::SimpleAtoi(setting("width"), &shape.width) ||
-      !absl::SimpleAtoi(setting("layers"), &shape.layers) || policy.k_ < 1 || shape.width < 1 ||
-      shape.width > policy.weights_.size() / kGathered || shape.width % kWidthStep != 0 ||
-      shape.layers < 1 || shape.layers > model.tensors.size() ||
-      CountWeights(shape) != policy.weights_.size() ||
-      ToTensors(shape, policy.weights_) != model.tensors) {
+      !absl::SimpleAtoi(setting("layers"), &shape.layers) || policy.k_ < 1 ||
+      !Fits(shape, policy.weights_.size()) || ToTensors(shape, policy.weights_) != model.tensors) {
     return Invalid("the model's tensors do not fit its settings");
   }
   return policy;
@@ -76,18 +73,18 @@ absl::Status LookaheadPolicy::CheckTask(int k, bool exactly) const {
   if (k >= 1 && k <= k_ && (exactly == exactly_ || k == 1)) return absl::OkStatus();
   return Invalid("the model was trained for k from 1 to ", k_, exactly_ ? " with" : " without",
                  " `exactly`, not for k = ", k, exactly ? " with" : " without",
-                 " it; train one with `learner --k=", k, exactly ? " --exactly`" : "`");
+                 " it; the learner can train one for that");
 }
 
-std::vector<float> LookaheadPolicy::ScoreVertices(const Graph& graph,
+std::vector<float> LookaheadPolicy::ScoreVertices(const Problem& problem,
                                                   std::span<const uint8_t> sides,
                                                   std::span<const Vertex> frozen,
                                                   int steps_left) const {
   thread_local States state;
   state.Clear();
-  state.Add(graph, sides, frozen, steps_left);
+  state.Add(problem, sides, frozen, steps_left);
   const std::vector<float> rows = ScoreRows(state);
-  std::vector<float> scores(graph.vertices());
+  std::vector<float> scores(problem.variables());
   for (const Vertex v : frozen) scores[v] = -std::numeric_limits<float>::infinity();
   size_t row = 0;
   for (float& score : scores) {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "common/graph/graph.h"
+#include "common/graph/problem.h"
 #include "common/policy/layout.h"
 #include "common/policy/model.h"
 #include "common/policy/states.h"
@@ -37,7 +37,7 @@ class LookaheadPolicy {
   }
 
   // A score for each vertex; −∞ for a frozen one. At least one vertex must be free.
-  std::vector<float> ScoreVertices(const Graph& graph, std::span<const uint8_t> sides,
+  std::vector<float> ScoreVertices(const Problem& problem, std::span<const uint8_t> sides,
                                    std::span<const Vertex> frozen, int steps_left) const;
 
  private:

@@ -33,10 +33,10 @@ TEST(States, AFlipInTheBatchEqualsAFlipOnTheGraph) {
     Sides sides = RandomSides(graph.vertices(), random);
     const Vertex move = random.Below(graph.vertices());
     States before, after, expected;
-    before.Add(graph, sides, {}, 3);
+    before.Add(Problem(graph), sides, {}, 3);
     after.AddAfterFlip(before, 0, move);
     sides[move] ^= 1;
-    expected.Add(graph, sides, std::vector{move}, 2);
+    expected.Add(Problem(graph), sides, std::vector{move}, 2);
     EXPECT_THAT(after.gains, Pointwise(testing::DoubleNear(1e-12), expected.gains));
     EXPECT_EQ(after.offsets, expected.offsets);
     EXPECT_EQ(after.neighbors, expected.neighbors);
@@ -55,7 +55,7 @@ TEST(Features, CountTheCornersOfTrianglesAndSquares) {
     graph.ForEachEdge(
         [&](Vertex u, Vertex v, double w) { j[u][v] = j[v][u] = Coupling(w, sides[u], sides[v]); });
     States states;
-    states.Add(graph, sides, {}, 1);
+    states.Add(Problem(graph), sides, {}, 1);
     Features features;
     ComputeFeatures(states, 0, 1, &features);
     for (Vertex v = 0; v < n; ++v) {
@@ -77,7 +77,7 @@ TEST(Lookahead, ScoresDependNeitherOnTheBatchNorOnTheVectorTarget) {
   States batch;
   for (int i = 0; i < 20; ++i) {
     const Graph graph = GenerateGraph(kVaried, random);
-    batch.Add(graph, RandomSides(graph.vertices(), random), {}, 1 + i % 3);
+    batch.Add(Problem(graph), RandomSides(graph.vertices(), random), {}, 1 + i % 3);
   }
   for (const int width : {16, 32, 48}) {
     const auto policy = LookaheadPolicy::FromModel(RandomModel({width, 2}));
@@ -109,12 +109,12 @@ TEST(Lookahead, IgnoresNumberingScaleAndWhichSideIsWhich) {
   });
   Sides opposite(sides.size());
   std::vector<float> expected(sides.size());
-  const std::vector<float> scores = policy->ScoreVertices(graph, sides, {}, 3);
+  const std::vector<float> scores = policy->ScoreVertices(Problem(graph), sides, {}, 3);
   for (Vertex v = 0; v < graph.vertices(); ++v) {
     opposite[renamed[v]] = !sides[v];
     expected[renamed[v]] = scores[v];
   }
-  EXPECT_THAT(policy->ScoreVertices({graph.vertices(), edges}, opposite, {}, 3),
+  EXPECT_THAT(policy->ScoreVertices(Problem(Graph(graph.vertices(), edges)), opposite, {}, 3),
               Pointwise(FloatNear(1e-4), expected));
 }
 

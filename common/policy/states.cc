@@ -1,8 +1,5 @@
 #include "common/policy/states.h"
 
-#include <algorithm>
-#include <cmath>
-
 #include "common/graph/cut.h"
 
 namespace kstep {
@@ -16,24 +13,9 @@ void FinishState(States& states, uint32_t steps_left, WeightScale scale) {
 
 }  // namespace
 
-double WeightScale::tolerance() const { return 1e-9 * largest; }
-
-WeightScale ScaleOf(const Graph& graph) {
-  const std::span<const double> weights = graph.weights();
-  double largest = 0;
-  for (const double weight : weights) largest = std::max(largest, std::abs(weight));
-  if (largest == 0) return {};
-  double squares = 0;
-  size_t count = 0;
-  for (const double weight : weights) {
-    squares += (weight / largest) * (weight / largest);
-    count += weight != 0;
-  }
-  return {.typical = largest * std::sqrt(squares / count), .largest = largest};
-}
-
-void States::Add(const Graph& graph, std::span<const uint8_t> sides, std::span<const Vertex> frozen,
-                 int steps) {
+void States::Add(const Problem& problem, std::span<const uint8_t> sides,
+                 std::span<const Vertex> frozen, int steps) {
+  const Graph& graph = problem.graph();
   constexpr Vertex kFrozen = ~Vertex{0};
   std::vector<Vertex> row_of(graph.vertices());
   for (const Vertex v : frozen) row_of[v] = kFrozen;
@@ -47,7 +29,7 @@ void States::Add(const Graph& graph, std::span<const uint8_t> sides, std::span<c
     if (row_of[v] == kFrozen) continue;
     const auto others = graph.neighbors(v);
     const auto weights = graph.weights(v);
-    double gain = 0;
+    double gain = Coupling(graph.linear(v), sides[v], 0);
     for (size_t i = 0; i < others.size(); ++i) {
       neighbors[edge] = row_of[others[i]];
       couplings[edge] = Coupling(weights[i], sides[v], sides[others[i]]);
@@ -59,7 +41,7 @@ void States::Add(const Graph& graph, std::span<const uint8_t> sides, std::span<c
   }
   neighbors.resize(edge);
   couplings.resize(edge);
-  FinishState(*this, steps, ScaleOf(graph));
+  FinishState(*this, steps, ScaleOf(problem));
 }
 
 void States::Add(const States& from, size_t state) {

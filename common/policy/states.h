@@ -5,20 +5,19 @@
 #include <span>
 #include <vector>
 
-#include "common/graph/graph.h"
+#include "common/graph/problem.h"
 
 namespace kstep {
 
-// The size of a graph's weights. Both are 1 for a graph that has none.
+// In the units of a problem's graph.
 struct WeightScale {
-  double typical = 1;  // The root mean square of the weights that are not 0.
-  double largest = 1;
-
-  // Gains that are closer than this tie.
-  double tolerance() const;
+  double typical = 1;    // The root mean square of the weights.
+  double tolerance = 0;  // Gains that are this close tie.
 };
 
-WeightScale ScaleOf(const Graph& graph);
+inline WeightScale ScaleOf(const Problem& problem) {
+  return {problem.typical(), problem.tolerance(2)};
+}
 
 // A batch of states. Each free vertex is a row, in the order of the graph's vertices, and one
 // state's rows follow another's. Frozen vertices are left out: all that they do is in the gains.
@@ -44,7 +43,7 @@ struct States {
     return std::span(per_row.data() + starts[state], rows(state));
   }
 
-  void Add(const Graph& graph, std::span<const uint8_t> sides, std::span<const Vertex> frozen,
+  void Add(const Problem& problem, std::span<const uint8_t> sides, std::span<const Vertex> frozen,
            int steps);
   // Copies a state of another batch.
   void Add(const States& from, size_t state);

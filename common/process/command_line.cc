@@ -4,7 +4,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <iostream>
-#include <new>
+#include <map>
 #include <set>
 #include <span>
 
@@ -17,7 +17,10 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "common/base/file.h"
+#include "common/base/options.h"
 #include "common/base/status.h"
+#include "common/base/text_file.h"
+#include "common/process/fatal.h"
 #include "spdlog/sinks/stdout_color_sinks.h"
 #include "spdlog/spdlog.h"
 
@@ -32,12 +35,19 @@ constexpr size_t kHelpIndent = 30;
 constexpr int kMaxFlagFileDepth = 8;
 constexpr size_t kMaxFlagFileBytes = size_t{16} << 20;
 
-std::set<std::string>& GivenFlags() {
-  static std::set<std::string> names;
-  return names;
+std::vector<std::string>& ReadFlagFiles() {
+  static std::vector<std::string> paths;
+  return paths;
 }
 
-// Abseil's own parser accepts every linked flag, and exits with errors that name no file or line.
+// By name, with whether the command line itself gave it.
+std::map<std::string, bool>& GivenFlags() {
+  static std::map<std::string, bool> given;
+  return given;
+}
+
+// Abseil's own parser accepts every linked flag, cannot tell a flag file from the command line, and
+// exits with errors that name no file or line.
 class Parser {
  public:
   explicit Parser(const Usage& usage) : allowed_{"log_level"} {
@@ -99,17 +109,15 @@ class Parser {
     }
     if (flag == nullptr) return Invalid("unknown flag --", name, "; --help lists the flags");
     if (std::string error; !flag->ParseFrom(value, &error)) return Invalid(error);
-    GivenFlags().emplace(flag->Name());
+    GivenFlags()[std::string(flag->Name())] |= depth == 0;
     return absl::OkStatus();
   }
 
   absl::Status SetFromFile(const std::string& path, int depth) {
     if (depth > kMaxFlagFileDepth) return Invalid("flag files include one another without end");
-    KSTEP_ASSIGN_OR_RETURN(const std::string text,
-                           At("--flagfile", ReadFile(path, kMaxFlagFileBytes)));
-    if (absl::StrContains(text, '\0')) return Invalid(path, ": a flag file must be UTF-8 text");
-    const std::string lines = absl::StrReplaceAll(absl::StripPrefix(text, "\xEF\xBB\xBF"),
-                                                  {{"\r\n", "\n"}, {"\r", "\n"}});
+    KSTEP_ASSIGN_OR_RETURN(std::string bytes, At("--flagfile", ReadFile(path, kMaxFlagFileBytes)));
+    KSTEP_ASSIGN_OR_RETURN(const std::string lines, At(path, CleanText(std::move(bytes))));
+    ReadFlagFiles().push_back(path);
     int number = 0;
     for (absl::string_view line : absl::StrSplit(lines, '\n')) {
       const std::string where = absl::StrCat(path, ":", ++number);
@@ -180,7 +188,12 @@ absl::Status StartLogging() {
 }
 
 int Fail(const absl::Status& status, int exit_status) {
-  std::string line(status.message());
+  const auto as_flag = [](absl::string_view name,
+                          absl::string_view value) -> std::optional<std::string> {
+    if (absl::FindCommandLineFlag(name) == nullptr) return std::nullopt;
+    return absl::StrCat("--", name, value.empty() ? "" : "=", value);
+  };
+  std::string line = SpellOptions(status.message(), as_flag);
   std::ranges::replace_if(line, absl::ascii_iscntrl, ' ');
   std::fprintf(stderr, "%s: %s\n", program_invocation_short_name, line.c_str());
   return exit_status;
@@ -190,6 +203,8 @@ int Fail(const absl::Status& status, int exit_status) {
 
 int RunProgram(int argc, char** argv, const Usage& usage,
                const std::function<absl::Status(const std::vector<std::string>& arguments)>& run) {
+  ReportExhaustion();
+  GivenFlags().clear();
   const std::span<char*> words(argv + 1, argv + argc);
   for (const absl::string_view word : words) {
     if (word == "--") break;
@@ -199,11 +214,7 @@ int RunProgram(int argc, char** argv, const Usage& usage,
   const absl::StatusOr<std::vector<std::string>> arguments = Parser(usage).Parse(words);
   if (!arguments.ok()) return Fail(arguments.status(), 2);
   if (const absl::Status status = StartLogging(); !status.ok()) return Fail(status, 2);
-  try {
-    if (const absl::Status status = run(*arguments); !status.ok()) return Fail(status, 1);
-  } catch (const std::bad_alloc&) {
-    return Fail(absl::ResourceExhaustedError("out of memory"), 1);
-  }
+  if (const absl::Status status = run(*arguments); !status.ok()) return Fail(status, 1);
   if (!std::cout.flush() || std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
     return Fail(absl::DataLossError("could not write all of the standard output"), 1);
   }
@@ -211,6 +222,16 @@ int RunProgram(int argc, char** argv, const Usage& usage,
 }
 
 bool FlagWasGiven(absl::string_view name) { return GivenFlags().contains(std::string(name)); }
+
+const std::vector<std::string>& FlagFiles() { return ReadFlagFiles(); }
+
+absl::Status RefuseUnused(const std::vector<std::string>& flags, absl::string_view when) {
+  for (const std::string& name : flags) {
+    if (FlagWasGiven(name) && GivenFlags()[name])
+      return Invalid("--", name, " has no effect ", when);
+  }
+  return absl::OkStatus();
+}
 
 absl::Status RefuseArguments(const std::vector<std::string>& arguments) {
   if (arguments.empty()) return absl::OkStatus();

@@ -25,12 +25,20 @@ struct Usage {
 
 // Sets the flags from argv[1] on, sends spdlog to stderr and calls `run` with the arguments that
 // are not flags. Adds --help, --version, --flagfile and --log_level. Returns the exit status: 0,
-// 1 if `run` failed, or 2 for a bad command line. An error is printed as one line.
+// 1 if `run` failed, or 2 for a bad command line. An error is printed as one line, with each
+// `option` that it names spelled as a flag.
 int RunProgram(int argc, char** argv, const Usage& usage,
                const std::function<absl::Status(const std::vector<std::string>& arguments)>& run);
 
 // Whether the command line or a flag file set this flag, even to its default.
 bool FlagWasGiven(absl::string_view name);
+
+// The paths of the flag files that were read.
+const std::vector<std::string>& FlagFiles();
+
+// Refuses the first of these flags that stands on the command line itself, since it has no effect
+// `when`, such as "without --graphs". A flag file may serve several commands, and so is exempt.
+absl::Status RefuseUnused(const std::vector<std::string>& flags, absl::string_view when);
 
 // For programs that take only flags.
 absl::Status RefuseArguments(const std::vector<std::string>& arguments);

@@ -3,10 +3,11 @@
 
 #include "absl/flags/flag.h"
 #include "absl/flags/reflection.h"
+#include "common/base/cores.h"
 #include "common/base/file.h"
 #include "common/process/child.h"
 #include "common/process/command_line.h"
-#include "common/process/cores.h"
+#include "common/process/fatal.h"
 #include "common/process/signals.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
@@ -96,20 +97,43 @@ TEST_F(CommandLine, PrintsAFailureAsOneLine) {
   EXPECT_THAT(printed_, testing::EndsWith(": two lines\n"));
 }
 
+TEST_F(CommandLine, SpellsTheLibrarysOptionsAsFlags) {
+  EXPECT_EQ(Run({}, absl::InternalError("a ` name; `size=4` or `be_quick`, not `other`")), 1);
+  EXPECT_THAT(printed_, testing::EndsWith(": a ` name; --size=4 or --be_quick, not `other`\n"));
+}
+
+TEST_F(CommandLine, RefusesAnUnusedFlagUnlessAFileGaveIt) {
+  Run({"--flagfile=" + Write("b.flags", "--size=7\n").string(), "--be_quick"});
+  EXPECT_TRUE(RefuseUnused({"size"}, "here").ok());
+  EXPECT_EQ(RefuseUnused({"size", "be_quick"}, "here").message(), "--be_quick has no effect here");
+}
+
+TEST(FatalDeathTest, RunningOutOfMemoryOnAnyThreadIsOneLine) {
+  const auto exhaust = [] {
+    ReportExhaustion();
+    std::thread([] { throw std::bad_alloc(); }).join();
+  };
+  EXPECT_EXIT(exhaust(), testing::ExitedWithCode(1), "^[a-z_]*: out of memory\n$");
+}
+
 TEST(Cores, TheTightestQuotaOfAnyAncestorCounts) {
   const auto root = Write("cgroup/cpu.max", "max 100000\n").parent_path();
   Write("cgroup/a/cpu.max", "150000 100000\n");
   Write("cgroup/a/b/cpu.max", "400000 100000\n");
   Write("cgroup/old/cpu.cfs_quota_us", "25000\n");
   Write("cgroup/old/cpu.cfs_period_us", "100000\n");
-  EXPECT_EQ(CgroupQuota(root, "/a/b"), 1.5);
-  EXPECT_EQ(CgroupQuota(root, "/old"), 0.25);
-  EXPECT_EQ(CgroupQuota(root, "/"), std::nullopt);
+  EXPECT_EQ(CgroupLimit(Resource::kCores, root, "/a/b"), 1.5);
+  EXPECT_EQ(CgroupLimit(Resource::kCores, root, "/old"), 0.25);
+  EXPECT_EQ(CgroupLimit(Resource::kCores, root, "/"), std::nullopt);
   EXPECT_GE(AvailableCores(), 1);
+  Write("cgroup/a/memory.max", "5000\n");
+  Write("cgroup/a/b/memory.max", "max\n");
+  EXPECT_EQ(CgroupLimit(Resource::kMemory, root, "/a/b"), 5000);
 }
 
-TEST(Signals, EitherSignalRequestsAStop) {
-  for (const int number : {SIGINT, SIGTERM}) {
+TEST(Signals, EachSignalRequestsAStop) {
+  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
+    std::signal(number, SIG_DFL);
     const StopSignal signal;
     EXPECT_TRUE(SleepFor(std::chrono::nanoseconds(1), signal.token()));
     raise(number);

@@ -41,6 +41,11 @@ void Handle(void (*handler)(int)) {
   action.sa_flags = SA_RESTART;
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);
+  for (const int signal : {SIGHUP, SIGPIPE}) {
+    struct sigaction before = {};
+    sigaction(signal, nullptr, &before);
+    if (before.sa_handler != SIG_IGN) sigaction(signal, &action, nullptr);
+  }
 }
 
 }  // namespace
@@ -70,7 +75,7 @@ void StopSignal::Watch() {
     if (!first) {
       first = Clock::now();
       source_.request_stop();
-    } else if (Clock::now() - *first > kEchoTime) {
+    } else if ((signal == SIGINT || signal == SIGTERM) && Clock::now() - *first > kEchoTime) {
       std::_Exit(128 + signal);
     }
   }

@@ -1,4 +1,4 @@
-// Turns SIGINT and SIGTERM into a request to stop.
+// Turns the signals that end a program into a request to stop.
 #pragma once
 
 #include <chrono>
@@ -7,8 +7,9 @@
 
 namespace kstep {
 
-// While one exists, the first SIGINT or SIGTERM requests a stop, on a thread of its own, so stop
-// callbacks may lock and block. Another, a second or more later, ends the process at once.
+// While one exists, SIGINT, SIGTERM, SIGHUP or SIGPIPE requests a stop, on a thread of its own, so
+// stop callbacks may lock and block. The last two stay ignored if they were, as under nohup. Either
+// of the first two, a second or more after a stop, ends the process at once.
 // A process started as a Child also ends at once when its parent does. Make only one at a time.
 class StopSignal {
  public:

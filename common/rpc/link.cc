@@ -5,10 +5,11 @@
 #include <algorithm>
 
 #include "absl/flags/flag.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/time/time.h"
 #include "common/base/status.h"
 #include "common/process/child.h"
-#include "common/process/cores.h"
 #include "common/process/signals.h"
 #include "spdlog/spdlog.h"
 
@@ -30,24 +31,27 @@ bool IsRefusal(const absl::Status& status) {
          absl::IsInvalidArgument(status) || absl::IsUnimplemented(status);
 }
 
+// A learner with another token has another TLS key, so no stream ever starts that it could refuse.
+bool MayHaveAnotherToken(const LinkOptions& options, const absl::Status& status) {
+  return options.security.authority.empty() &&
+         absl::StrContains(absl::AsciiStrToLower(status.message()), "handshake") &&
+         AnswersInPlainText(options.learner);
+}
+
 }  // namespace
 
 FlagGroup LinkFlags() { return {"The learner", {"learner", "learner_timeout"}}; }
 
 bool LearnerIsGiven() { return !absl::GetFlag(FLAGS_learner).empty(); }
 
-absl::StatusOr<LinkOptions> LinkOptionsFromFlags(const Security& security) {
+absl::StatusOr<LinkOptions> LinkOptionsFromFlags(Security security) {
   if (!LearnerIsGiven()) return Invalid("--learner=HOST:PORT is needed");
   KSTEP_ASSIGN_OR_RETURN(Address learner,
                          At("--learner", ParseAddress(absl::GetFlag(FLAGS_learner))));
   const absl::Duration timeout = absl::GetFlag(FLAGS_learner_timeout);
   if (timeout <= absl::ZeroDuration()) return Invalid("--learner_timeout must be more than 0");
-  return LinkOptions{std::move(learner), security, absl::ToChronoNanoseconds(timeout)};
-}
-
-absl::StatusOr<int> WorkerThreads(int threads) {
-  if (threads < 0 || threads > kMaxWorkerThreads) return Invalid("choose 0 to ", kMaxWorkerThreads);
-  return threads > 0 ? threads : AvailableCores();
+  KSTEP_RETURN_IF_ERROR(FallBackOnUsersToken(security));
+  return LinkOptions{std::move(learner), std::move(security), absl::ToChronoNanoseconds(timeout)};
 }
 
 absl::Status CheckSize(const google::protobuf::Message& message) {
@@ -97,6 +101,7 @@ absl::Status StayJoined(const LinkOptions& options, v1::Hello::Role role, Worker
   const auto level = IsChild() ? spdlog::level::debug : spdlog::level::info;
   Clock::time_point last_seen = Clock::now();
   std::chrono::milliseconds pause = kFirstPause;
+  int other_keys = 0;  // In a row. One or two could be a learner that restarts.
   while (true) {
     Link link(options, stop);
     if (link.Greet(role)) {
@@ -116,7 +121,14 @@ absl::Status StayJoined(const LinkOptions& options, v1::Hello::Role role, Worker
     if (end.ok()) spdlog::log(level, "training is done");
     if (end.ok() || stop.stop_requested()) return absl::OkStatus();
     if (IsRefusal(end)) return At("refused by " + learner, end);
-    if (pause == kFirstPause)
+    other_keys = MayHaveAnotherToken(options, end) ? other_keys + 1 : 0;
+    if (other_keys == 3) {
+      return absl::UnauthenticatedError(absl::StrCat(
+          "refused by ", learner,
+          options.security.token_is_local ? ": it needs a token; set KSTEP_TOKEN or --token_file"
+                                          : ": the token is not the learner's"));
+    }
+    if (pause == kFirstPause && other_keys == 0)
       spdlog::log(level, "waiting for {}: {}", learner, std::string(end.message()));
     if (Clock::now() - last_seen >= options.timeout) {
       return At(absl::StrCat("gave up on ", learner, " after --learner_timeout=",

@@ -19,13 +19,10 @@ struct LinkOptions {
   std::chrono::nanoseconds timeout;  // How long the learner may stay out of reach.
 };
 
-// --learner and --learner_timeout.
+// --learner and --learner_timeout. With no token, the link takes the user's own.
 FlagGroup LinkFlags();
 bool LearnerIsGiven();
-absl::StatusOr<LinkOptions> LinkOptionsFromFlags(const Security& security);
-
-// Checks a flag's number of threads, and turns 0 into the number of cores.
-absl::StatusOr<int> WorkerThreads(int threads);
+absl::StatusOr<LinkOptions> LinkOptionsFromFlags(Security security);
 
 // A message that is too large would break the stream, which would look like a passing fault.
 absl::Status CheckSize(const google::protobuf::Message& message);

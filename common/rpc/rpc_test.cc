@@ -10,12 +10,14 @@ namespace {
 
 using ::testing::HasSubstr;
 
-grpc::Status CheckHealth(const Address& address, size_t request_bytes = 0) {
+grpc::Status CheckHealth(const Address& address, size_t request_bytes = 0,
+                         const Security& security = {}) {
   grpc::ClientContext context;
   grpc::health::v1::HealthCheckRequest request;
   request.set_service(std::string(request_bytes, 'x'));
   grpc::health::v1::HealthCheckResponse response;
-  return grpc::health::v1::Health::NewStub(Dial(address, {}))->Check(&context, request, &response);
+  return grpc::health::v1::Health::NewStub(Dial(address, security))
+      ->Check(&context, request, &response);
 }
 
 TEST(Address, ReadsWhatItWrites) {
@@ -51,9 +53,19 @@ TEST(Server, DoesNotShareAPort) {
   }
 }
 
+TEST(Server, SpeaksPlainTextAndItsOwnTokensTlsOnOnePort) {
+  const auto server = Server::Start({.listen = {"127.0.0.1"}, .security = {"ours"}}, {});
+  const Address& address = (*server)->address();
+  EXPECT_TRUE(CheckHealth(address, 0, {"ours"}).ok());
+  EXPECT_EQ(CheckHealth(address, 0, {"theirs"}).error_code(), grpc::UNAVAILABLE);
+  EXPECT_TRUE(AnswersInPlainText(address));
+  (*server)->ReportShutdown();
+  EXPECT_FALSE(AnswersInPlainText(address));
+}
+
 TEST(Channel, CarriesMoreThanGrpcsDefaultLimit) {
   const auto server = Server::Start({.listen = {"127.0.0.1"}}, {});
-  EXPECT_TRUE(CheckHealth((*server)->address(), 20 << 20).ok());
+  EXPECT_EQ(CheckHealth((*server)->address(), 20 << 20).error_code(), grpc::NOT_FOUND);
 }
 
 TEST(Channel, IgnoresTheProxyOfTheEnvironment) {

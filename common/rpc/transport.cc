@@ -1,15 +1,20 @@
 #include "common/rpc/transport.h"
 
 #include <malloc.h>
+#include <unistd.h>
 
+#include <atomic>
 #include <mutex>
+#include <set>
 
 #include "absl/strings/str_replace.h"
 #include "absl/synchronization/mutex.h"
 #include "common/base/status.h"
+#include "common/rpc/token_tls.h"
 #include "grpc/grpc.h"
 #include "grpc/support/log.h"
 #include "grpcpp/create_channel.h"
+#include "grpcpp/resource_quota.h"
 #include "grpcpp/security/credentials.h"
 #include "grpcpp/security/server_credentials.h"
 #include "grpcpp/server_builder.h"
@@ -27,24 +32,19 @@ constexpr int kPingTimeoutMs = 5000;
 constexpr int kConnectionAgeMs = 15'000;
 // gRPC's default of 2 makes and ends a thread for nearly every call when calls overlap.
 constexpr int kIdleHandlerThreads = 16;
-constexpr int kReusedBlockBytes = 32 << 20;
+constexpr size_t kMostKeptBytes = 64 << 20;
+constexpr int kHeapsForEachCore = 8;  // As many as glibc makes.
 
-// gRPC's own health service starts a pool of threads that sleep in steps of 100 ms, which delays
-// every message a little and a shutdown a lot.
-class Health final : public grpc::health::v1::Health::Service {
-  grpc::Status Check(grpc::ServerContext*, const grpc::health::v1::HealthCheckRequest*,
-                     grpc::health::v1::HealthCheckResponse* response) override {
-    response->set_status(grpc::health::v1::HealthCheckResponse::SERVING);
-    return grpc::Status::OK;
-  }
-};
+// Otherwise malloc gives each large message's memory back, and the next one faults it in again.
+void KeepFreedMemory(size_t bytes_in_each_heap) {
+  mallopt(M_MMAP_THRESHOLD, bytes_in_each_heap / 2);
+  mallopt(M_TRIM_THRESHOLD, bytes_in_each_heap);
+}
 
 void StartGrpc() {
   static std::once_flag once;
   std::call_once(once, [] {
-    // Otherwise malloc gives each large message's memory back, and the next one faults it in again.
-    mallopt(M_MMAP_THRESHOLD, kReusedBlockBytes);
-    mallopt(M_TRIM_THRESHOLD, 2 * kReusedBlockBytes);
+    KeepFreedMemory(kMostKeptBytes);
     // Abseil may be built to record the order of every lock, and gRPC takes dozens for a message.
     absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
     // What goes wrong also comes back as a status, which is reported in our own words.
@@ -54,18 +54,40 @@ void StartGrpc() {
   });
 }
 
-std::shared_ptr<grpc::ServerCredentials> Credentials(const Security& security) {
-  if (security.certificate.empty()) return grpc::InsecureServerCredentials();
-  grpc::SslServerCredentialsOptions tls;
-  tls.pem_key_cert_pairs.push_back({security.key, security.certificate});
-  return grpc::SslServerCredentials(tls);
+using Acceptor = std::shared_ptr<grpc::experimental::ExternalConnectionAcceptor>;
+
+Acceptor AddAcceptor(grpc::ServerBuilder& builder,
+                     std::shared_ptr<grpc::ServerCredentials> credentials) {
+  return builder.experimental().AddExternalConnectionAcceptor(
+      grpc::ServerBuilder::experimental_type::ExternalConnectionType::FROM_FD,
+      std::move(credentials));
+}
+
+// Null if the server has neither a certificate nor a token.
+Acceptor AddTlsAcceptor(grpc::ServerBuilder& builder, const Security& security) {
+  grpc::SslServerCredentialsOptions options;
+  if (!security.certificate.empty()) {
+    options.pem_key_cert_pairs.push_back({security.key, security.certificate});
+  } else if (!security.token.empty()) {
+    const TokenTls tls = TlsOfToken(security.token);
+    options.pem_key_cert_pairs.push_back({tls.key, tls.certificate});
+  } else {
+    return nullptr;
+  }
+  return AddAcceptor(builder, grpc::SslServerCredentials(options));
 }
 
 void Configure(grpc::ServerBuilder& builder, const ServerOptions& options) {
   builder.SetMaxReceiveMessageSize(kMaxMessageBytes);
   builder.SetMaxSendMessageSize(kMaxMessageBytes);
   builder.SetSyncServerOption(grpc::ServerBuilder::MAX_POLLERS, kIdleHandlerThreads);
-  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+  if (options.buffer_limit > 0) {
+    const size_t heaps = kHeapsForEachCore * std::max(std::thread::hardware_concurrency(), 1u);
+    KeepFreedMemory(std::clamp<size_t>(options.buffer_limit / 4 / heaps, 1 << 20, kMostKeptBytes));
+    builder.SetResourceQuota(grpc::ResourceQuota().Resize(options.buffer_limit));
+    // Probing would let every waiting call send megabytes before it is read.
+    builder.AddChannelArgument(GRPC_ARG_HTTP2_BDP_PROBE, 0);
+  }
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS,
                              kPingAfterMs / 2);
@@ -80,6 +102,24 @@ void Configure(grpc::ServerBuilder& builder, const ServerOptions& options) {
 }
 
 }  // namespace
+
+// gRPC's own health service starts a pool of threads that sleep in steps of 100 ms, which delays
+// every message a little and a shutdown a lot.
+class Server::Health final : public grpc::health::v1::Health::Service {
+ public:
+  std::set<std::string> services = {"", grpc::health::v1::Health::service_full_name()};
+  std::atomic<bool> serving = true;
+
+ private:
+  using Response = grpc::health::v1::HealthCheckResponse;
+
+  grpc::Status Check(grpc::ServerContext*, const grpc::health::v1::HealthCheckRequest* request,
+                     Response* response) override {
+    if (!services.contains(request->service())) return {grpc::NOT_FOUND, "no such service"};
+    response->set_status(serving ? Response::SERVING : Response::NOT_SERVING);
+    return grpc::Status::OK;
+  }
+};
 
 grpc::Status ToGrpc(const absl::Status& status) {
   return {static_cast<grpc::StatusCode>(status.code()), std::string(status.message())};
@@ -124,12 +164,26 @@ std::shared_ptr<grpc::Channel> Dial(const Address& address, const Security& secu
   arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 1000);
   // Despite its name, this is the time that one attempt to connect may take.
   arguments.SetInt(GRPC_ARG_MIN_RECONNECT_BACKOFF_MS, kPingTimeoutMs);
-  if (!security.server_name.empty()) arguments.SetSslTargetNameOverride(security.server_name);
-  return grpc::CreateCustomChannel(
-      "dns:///" + address.ToString(),
-      security.authority.empty() ? grpc::InsecureChannelCredentials()
-                                 : grpc::SslCredentials({.pem_root_certs = security.authority}),
-      arguments);
+  const bool by_token = security.authority.empty() && !security.token.empty();
+  const std::string authority =
+      by_token ? TlsOfToken(security.token).authority : security.authority;
+  const std::string name = by_token ? kTokenServerName : security.server_name;
+  if (!name.empty()) arguments.SetSslTargetNameOverride(name);
+  return grpc::CreateCustomChannel("dns:///" + address.ToString(),
+                                   authority.empty()
+                                       ? grpc::InsecureChannelCredentials()
+                                       : grpc::SslCredentials({.pem_root_certs = authority}),
+                                   arguments);
+}
+
+bool AnswersInPlainText(const Address& address) {
+  grpc::ClientContext context;
+  context.set_deadline(std::chrono::system_clock::now() + std::chrono::seconds(1));
+  grpc::health::v1::HealthCheckResponse response;
+  return grpc::health::v1::Health::NewStub(Dial(address, {}))
+             ->Check(&context, {}, &response)
+             .ok() &&
+         response.status() == grpc::health::v1::HealthCheckResponse::SERVING;
 }
 
 Address PeerOf(const grpc::ServerContext& context) {
@@ -139,37 +193,52 @@ Address PeerOf(const grpc::ServerContext& context) {
 }
 
 absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& options,
-                                                      const std::vector<grpc::Service*>& services) {
+                                                      const std::vector<NamedService>& services) {
   const std::string flag = "--listen=" + options.listen.ToString();
-  // Given a name, gRPC would be content with any one of its addresses, and miss a port in use.
+  const Security& security = options.security;
   KSTEP_ASSIGN_OR_RETURN(const Address number, At(flag, Resolve(options.listen)));
-  if (!number.IsLoopback() && options.security.token.empty() && !options.open) {
+  if (!number.IsLoopback() && (security.token.empty() || security.token_is_local) &&
+      !options.open) {
     return Invalid(flag, " can be reached from other machines, so it needs a token: set ",
                    kTokenVariable, " or --token_file");
   }
   StartGrpc();
   std::unique_ptr<Server> server(new Server);
-  server->address_ = options.listen;
-  server->health_ = std::make_unique<Health>();
+  KSTEP_ASSIGN_OR_RETURN(server->listener_, At(flag, Listener::Open(number)));
+  server->address_ = {options.listen.host, server->listener_->port()};
   grpc::ServerBuilder builder;
   Configure(builder, options);
-  builder.AddListeningPort(number.ToString(), Credentials(options.security),
-                           &server->address_.port);
+  const Acceptor encrypted = AddTlsAcceptor(builder, security);
+  const Acceptor plain = security.certificate.empty()
+                             ? AddAcceptor(builder, grpc::InsecureServerCredentials())
+                             : nullptr;
   builder.RegisterService(server->health_.get());
-  for (grpc::Service* service : services) builder.RegisterService(service);
+  for (const auto& [name, service] : services) {
+    builder.RegisterService(service);
+    server->health_->services.insert(name);
+  }
   if (options.asynchronous) server->queue_ = builder.AddCompletionQueue();
   server->server_ = builder.BuildAndStart();
-  if (server->server_ == nullptr) {
-    return absl::UnavailableError(absl::StrCat(
-        flag, ": cannot listen: the port is in use, or the address is not this machine's",
-        options.security.key.empty() ? "" : ", or --tls_key does not fit --tls_cert"));
-  }
+  if (server->server_ == nullptr) return Invalid("cannot serve: --tls_key does not fit --tls_cert");
+  server->listener_->Start([encrypted, plain](int socket, bool tls) {
+    grpc::experimental::ExternalConnectionAcceptor::NewConnectionParameters connection;
+    connection.fd = socket;
+    if (const Acceptor& acceptor = tls ? encrypted : plain)
+      return acceptor->HandleNewConnection(&connection);
+    close(socket);
+  });
   return server;
 }
 
+Server::Server() : health_(std::make_unique<Health>()) {}
+
 Server::~Server() { Shutdown(std::chrono::milliseconds(0)); }
 
+void Server::ReportShutdown() { health_->serving = false; }
+
 void Server::Shutdown(std::chrono::milliseconds grace) {
+  ReportShutdown();
+  listener_.reset();
   if (server_ != nullptr) server_->Shutdown(std::chrono::system_clock::now() + grace);
 }
 

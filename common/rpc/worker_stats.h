@@ -7,8 +7,6 @@
 
 namespace kstep {
 
-inline constexpr int kMaxWorkerThreads = 4096;
-
 struct WorkerStats {
   // Times one unit's computation.
   class Timer {

@@ -1,3 +1,3 @@
-kstep_library(kstep_search branch_and_bound.cc crew.cc dense.cc free_state.cc hubs.cc
-              planner.cc scale.cc search.cc shortlist.cc DEPS kstep_graph hwy::hwy Threads::Threads)
-kstep_test(search_test crew_test.cc search_test.cc DEPS kstep_search)
+kstep_public_library(kstep_search batch.cc branch_and_bound.cc dense.cc fixed_point.cc hubs.cc
+                     planner.cc search.cc settle.cc shortlist.cc DEPS kstep_graph hwy::hwy)
+kstep_test(search_test search_test.cc DEPS kstep_search)

@@ -1,56 +1,64 @@
 #include "common/search/branch_and_bound.h"
 
 #include <algorithm>
+#include <bit>
 #include <tuple>
 
 namespace kstep::search {
 
-bool BranchAndBound::Solve(const Problem& problem, Goal goal, Value least, Value usual_gain,
-                           const StopCheck& stop, Answer* answer) {
+template <typename Value>
+bool BranchAndBound<Value>::Solve(const Subproblem<Value>& problem, Goal goal, Value least,
+                                  Value usual_gain, const StopCheck& stop,
+                                  BestSets<Value>* answer) {
   stop_ = &stop;
   stopped_ = false;
   answer_ = answer;
-  answer->best = kLowest;
+  answer->best = kLowest<Value>;
   answer->set.clear();
   Load(problem);
 
   phase_ = Phase::kTable;
-  table_.assign(size_t{n_} + 1, {0, 0, n_});
+  constexpr size_t kSmallTable = 1 << 19;
+  block_bits_ = std::bit_width(size_t{n_} * k_ / std::max<size_t>(kSmallTable, n_ / 2));
+  columns_ = Column(n_) + 1;
+  table_.clear();
+  table_.reserve((k_ + 1) * columns_);
+  table_.resize(columns_, {0, 0, n_});
   for (int size = 1; size <= k_ && !stopped_; ++size) {
     // Knowing how far a set falls below what its size usually brings would prune little.
     const Value floor = Times(size, usual_gain) - scale_.tolerance - 1;
-    FillTable(size, size == k_ ? kValueLimit : exactly_ ? floor : std::max<Value>(floor, 0));
+    FillTable(size, size == k_ ? kValueLimit<Value> : exactly_ ? floor : std::max<Value>(floor, 0));
   }
   if (stopped_) return false;
 
   phase_ = Phase::kBest;
-  Aim(least, kHighest);
+  Aim(least, kHighest<Value>);
   AddPiece(0, k_, 0);
   if (goal != Goal::kOneSet && !stopped_ && !answer->set.empty()) SettleVertices(goal);
   return !stopped_;
 }
 
-void BranchAndBound::Load(const Problem& problem) {
+template <typename Value>
+void BranchAndBound<Value>::Load(const Subproblem<Value>& problem) {
   n_ = problem.vertices();
   k_ = problem.k;
   exactly_ = problem.exactly;
   scale_ = problem.scale;
   nodes_.resize(n_ + 1);
   reaches_.clear();
-  const uint32_t first = problem.offsets[0];
-  arcs_.resize(problem.offsets[n_] - first);
+  arcs_.resize(problem.offsets[n_]);
   cursors_.resize(n_);
-  for (Vertex v = 0; v < n_; ++v) cursors_[v] = problem.offsets[v + 1] - first;
+  for (Vertex v = 0; v < n_; ++v) cursors_[v] = problem.offsets[v + 1];
   nodes_[n_].arcs = arcs_.size();
   for (Vertex v = 0; v < n_; ++v) {
-    Largest bonuses(k_ - 1, 0);
+    Largest<Value> bonuses(k_ - 1, 0);
     for (uint32_t i = problem.offsets[v]; i < problem.offsets[v + 1]; ++i) {
-      const Value bonus = scale_.Bonus(problem.couplings[i]);
+      const Value bonus = problem.bonuses[i];
       arcs_[--cursors_[problem.neighbors[i]]] = {v, bonus};
       bonuses.See(bonus);
     }
     Node& node = nodes_[v] = {.gain = problem.gains[v],
-                              .arcs = problem.offsets[v] - first,
+                              .arcs = problem.offsets[v],
                               .reaches = static_cast<uint32_t>(reaches_.size())};
     reaches_.push_back(0);
     while (node.partners < k_ - 1 && bonuses[node.partners] > 0) {
@@ -60,13 +68,14 @@ void BranchAndBound::Load(const Problem& problem) {
 }
 
 // No bound in the new row is below `floor`.
-void BranchAndBound::FillTable(int size, Value floor) {
-  table_.resize(table_.size() + n_ + 1);
+template <typename Value>
+void BranchAndBound<Value>::FillTable(int size, Value floor) {
+  table_.resize(table_.size() + columns_);
   At(size, n_) = {floor, -scale_.magnitude / k_ - 1, n_};
   for (Vertex v = n_; v-- > 0 && !stopped_;) {
     Suffix suffix = At(size, v + 1);
     suffix.potential = std::max(suffix.potential, Potential(nodes_[v], size));
-    Aim(suffix.best + 1, kHighest);
+    Aim(suffix.best + 1, kHighest<Value>);
     StartPiece(v, 0, size);
     if (found_ > suffix.best) {
       suffix.best = found_;
@@ -77,9 +86,10 @@ void BranchAndBound::FillTable(int size, Value floor) {
 }
 
 // Most vertices do best by taking a place in the best set.
-void BranchAndBound::SeedValues() {
+template <typename Value>
+void BranchAndBound<Value>::SeedValues() {
   const std::vector<Vertex>& best = answer_->set;
-  answer_->values.assign(n_, kLowest);
+  answer_->values.assign(n_, kLowest<Value>);
   const size_t variants = best.size() + (best.size() < k_);
   for (size_t left_out = 0; left_out < variants; ++left_out) {
     Value value = 0;
@@ -97,7 +107,8 @@ void BranchAndBound::SeedValues() {
   }
 }
 
-void BranchAndBound::SettleVertices(Goal goal) {
+template <typename Value>
+void BranchAndBound<Value>::SettleVertices(Goal goal) {
   SeedValues();
   phase_ = Phase::kVertices;
   const Value enough = answer_->best - (goal == Goal::kFirstMoves ? scale_.tolerance : 0);
@@ -114,7 +125,8 @@ void BranchAndBound::SettleVertices(Goal goal) {
   }
 }
 
-void BranchAndBound::Add(Vertex v, Value value, int room, Vertex from) {
+template <typename Value>
+void BranchAndBound<Value>::Add(Vertex v, Value value, int room, Vertex from) {
   value += nodes_[v].gain + nodes_[v].link;
   if (value >= need_ && (room == 1 || !exactly_)) {
     set_.push_back(v);
@@ -128,7 +140,8 @@ void BranchAndBound::Add(Vertex v, Value value, int room, Vertex from) {
   Unlink(v, from, linked);
 }
 
-void BranchAndBound::AddLinked(Value value, int room, Vertex from) {
+template <typename Value>
+void BranchAndBound<Value>::AddLinked(Value value, int room, Vertex from) {
   Spend(linked_.size());
   const size_t first = candidates_.size();
   for (const Vertex v : linked_) {
@@ -150,7 +163,7 @@ void BranchAndBound::AddLinked(Value value, int room, Vertex from) {
             [](const Candidate& a, const Candidate& b) {
               return std::tie(b.link, b.gain, a.vertex) < std::tie(a.link, a.gain, b.vertex);
             });
-  Value best_alone = kLowest;
+  Value best_alone = kLowest<Value>;
   for (size_t i = first; i < viable; ++i) {
     const Candidate candidate = candidates_[i];
     Value links = 0;
@@ -170,14 +183,15 @@ void BranchAndBound::AddLinked(Value value, int room, Vertex from) {
 
 // Moves the candidates that could be in a set of interest to the front, and returns their end.
 // It bars the rest.
-size_t BranchAndBound::Prune(size_t first, size_t last, Value value, int room, Vertex from) {
+template <typename Value>
+size_t BranchAndBound<Value>::Prune(size_t first, size_t last, Value value, int room, Vertex from) {
   const int others = room - 1;
   const auto begin = candidates_.begin() + first;
   auto end = candidates_.begin() + last;
   while (begin != end) {
-    Largest links(others, 0);
-    Largest potentials(others, Times(1, At(room, from).potential));
-    Largest totals(others, Times(1, -scale_.magnitude / k_ - 1));
+    Largest<Value> links(others, 0);
+    Largest<Value> potentials(others, Times(1, At(room, from).potential));
+    Largest<Value> totals(others, Times(1, -scale_.magnitude / k_ - 1));
     for (auto candidate = begin; candidate != end; ++candidate) {
       links.See(candidate->link);
       potentials.See(candidate->gain + candidate->reach / 2);
@@ -207,7 +221,8 @@ size_t BranchAndBound::Prune(size_t first, size_t last, Value value, int room, V
 }
 
 // Looks at which of the candidate's neighbours may still join.
-void BranchAndBound::Inspect(Candidate& candidate, Vertex from) {
+template <typename Value>
+void BranchAndBound<Value>::Inspect(Candidate& candidate, Vertex from) {
   const uint32_t begin = nodes_[candidate.vertex].arcs;
   const uint32_t end = nodes_[candidate.vertex + 1].arcs;
   Spend(end - begin);
@@ -223,7 +238,8 @@ void BranchAndBound::Inspect(Candidate& candidate, Vertex from) {
 }
 
 // No vertex that may join has a positive link.
-void BranchAndBound::AddPiece(Value value, int room, Vertex from) {
+template <typename Value>
+void BranchAndBound<Value>::AddPiece(Value value, int room, Vertex from) {
   Value link = 0;
   const auto hopeless = [&](Vertex v) {
     if (v == n_) return true;
@@ -243,14 +259,15 @@ void BranchAndBound::AddPiece(Value value, int room, Vertex from) {
   if (hopeless(from)) return;
   // In a large graph the best piece is seldom near the set, and then nothing else need be tried.
   const Vertex witness = At(room, from).witness;
-  if (witness != n_) StartPiece(witness, value, room);
+  if (witness != n_ && witness >= from) StartPiece(witness, value, room);
   for (Vertex v = from; !hopeless(v); ++v) {
     if (v != witness) StartPiece(v, value, room);
   }
 }
 
 // Tries v as the first of all the vertices still to come.
-void BranchAndBound::StartPiece(Vertex v, Value value, int room) {
+template <typename Value>
+void BranchAndBound<Value>::StartPiece(Vertex v, Value value, int room) {
   Spend(1);
   const Node& node = nodes_[v];
   if (node.barred) return;
@@ -260,7 +277,8 @@ void BranchAndBound::StartPiece(Vertex v, Value value, int room) {
   if (value + node.gain + node.link + rest >= need_) Add(v, value, room, v + 1);
 }
 
-void BranchAndBound::Link(Vertex v, Vertex from) {
+template <typename Value>
+void BranchAndBound<Value>::Link(Vertex v, Vertex from) {
   set_.push_back(v);
   nodes_[v].barred = true;
   const uint32_t end = nodes_[v + 1].arcs;
@@ -275,7 +293,8 @@ void BranchAndBound::Link(Vertex v, Vertex from) {
   }
 }
 
-void BranchAndBound::Unlink(Vertex v, Vertex from, size_t linked) {
+template <typename Value>
+void BranchAndBound<Value>::Unlink(Vertex v, Vertex from, size_t linked) {
   const uint32_t end = nodes_[v + 1].arcs;
   for (uint32_t i = nodes_[v].arcs; i < end && arcs_[i].to >= from; ++i) {
     nodes_[arcs_[i].to].link -= arcs_[i].bonus;
@@ -286,9 +305,10 @@ void BranchAndBound::Unlink(Vertex v, Vertex from, size_t linked) {
   set_.pop_back();
 }
 
-void BranchAndBound::Record(Value value) {
+template <typename Value>
+void BranchAndBound<Value>::Record(Value value) {
   found_ = value;
-  need_ = value >= enough_ ? kHighest : value + 1;
+  need_ = value >= enough_ ? kHighest<Value> : value + 1;
   if (phase_ == Phase::kBest) {
     answer_->best = value;
     answer_->set = set_;
@@ -297,13 +317,15 @@ void BranchAndBound::Record(Value value) {
   }
 }
 
-void BranchAndBound::Aim(Value need, Value enough) {
+template <typename Value>
+void BranchAndBound<Value>::Aim(Value need, Value enough) {
   need_ = need;
   enough_ = enough;
-  found_ = kLowest;
+  found_ = kLowest<Value>;
 }
 
-void BranchAndBound::Spend(size_t work) {
+template <typename Value>
+void BranchAndBound<Value>::Spend(size_t work) {
   constexpr size_t kWorkBetweenChecks = 1 << 16;
   work_ += work;
   if (work_ < kWorkBetweenChecks) [[likely]]
@@ -311,8 +333,11 @@ void BranchAndBound::Spend(size_t work) {
   work_ = 0;
   if (*stop_ && (*stop_)()) {
     stopped_ = true;
-    need_ = kHighest;
+    need_ = kHighest<Value>;
   }
 }
+
+template class BranchAndBound<int64_t>;
+template class BranchAndBound<Exact>;
 
 }  // namespace kstep::search

@@ -13,21 +13,22 @@
 #include <span>
 #include <vector>
 
-#include "common/search/problem.h"
 #include "common/search/search.h"
+#include "common/search/subproblem.h"
 
 namespace kstep::search {
 
+// The most that k times the vertices may be: the table takes that many small searches to fill.
+inline constexpr size_t kMaxTableSize = 100'000'000;
+
+template <typename Value>
 class BranchAndBound {
  public:
-  // The table has k rows for each vertex.
-  static constexpr size_t kMaxTableSize = 100'000'000;
-
   // Looks only at sets worth `least` or more, and leaves answer->set empty if there is none. It is
   // fastest when promising vertices come first, and `usual_gain` is about what the least member of
   // a good set brings. Returns false if it was stopped.
-  bool Solve(const Problem& problem, Goal goal, Value least, Value usual_gain,
-             const StopCheck& stop, Answer* answer);
+  bool Solve(const Subproblem<Value>& problem, Goal goal, Value least, Value usual_gain,
+             const StopCheck& stop, BestSets<Value>* answer);
 
  private:
   struct Arc {
@@ -60,7 +61,7 @@ class BranchAndBound {
     bool alone = false;  // It is known to have no edge to any of those.
   };
 
-  void Load(const Problem& problem);
+  void Load(const Subproblem<Value>& problem);
   void FillTable(int size, Value floor);
   void SeedValues();
   void SettleVertices(Goal goal);
@@ -89,17 +90,26 @@ class BranchAndBound {
   }
   // The most that `count` vertices add if none adds more than `each`.
   Value Times(int count, Value each) const { return exactly_ || each > 0 ? count * each : 0; }
-  Suffix& At(int size, Vertex from) { return table_[size * (size_t{n_} + 1) + from]; }
+  // Past the most promising vertices, a large table keeps one entry for a block of them: that of
+  // its first vertex, which bounds the others' too.
+  size_t Column(Vertex from) const {
+    return from < kOwnColumns ? from : kOwnColumns + ((from - kOwnColumns) >> block_bits_);
+  }
+  Suffix& At(int size, Vertex from) { return table_[size * columns_ + Column(from)]; }
+
+  static constexpr Vertex kOwnColumns = 1 << 12;
 
   Vertex n_ = 0;
   int k_ = 0;
   bool exactly_ = false;
-  Scale scale_;
+  Scale<Value> scale_;
   std::vector<Node> nodes_;
   std::vector<Arc> arcs_;
   std::vector<uint32_t> cursors_;
   std::vector<Value> reaches_;
   std::vector<Suffix> table_;
+  size_t columns_ = 0;
+  int block_bits_ = 0;
 
   std::vector<Vertex> set_;
   std::vector<Vertex> linked_;         // Every vertex that has a positive bonus with the set.
@@ -109,7 +119,7 @@ class BranchAndBound {
   Value enough_ = 0;  // One worth this much ends the search.
   Value found_ = 0;   // The last such set's value.
   enum class Phase { kTable, kBest, kVertices } phase_ = Phase::kTable;
-  Answer* answer_ = nullptr;
+  BestSets<Value>* answer_ = nullptr;
 
   const StopCheck* stop_ = nullptr;
   size_t work_ = 0;

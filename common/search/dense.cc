@@ -15,12 +15,13 @@
 HWY_BEFORE_NAMESPACE();
 namespace kstep::search::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
+using Value = DenseKernel::Value;
 
 // T is the lane type. Values must stay under an eighth of its range.
 template <typename T>
 class Enumeration {
  public:
-  Enumeration(const Problem& problem, DenseKernel::Memory& memory)
+  Enumeration(const Subproblem<Value>& problem, DenseKernel::Memory& memory)
       : problem_(problem),
         memory_(memory),
         n_(problem.vertices()),
@@ -35,7 +36,7 @@ class Enumeration {
     FillBonuses();
   }
 
-  void Solve(Answer* answer) {
+  void Solve(BestSets<Value>* answer) {
     T* const singles = best_ + stride_;
     for (size_t v = 0; v < n_; ++v) singles[v] = static_cast<T>(problem_.gains[v]);
     for (size_t i = 0; i < stride_; i += hn::Lanes(D()))
@@ -63,10 +64,8 @@ class Enumeration {
   static constexpr T kOut = std::numeric_limits<T>::min() / 2;
 
   void FillBonuses() {
-    const Scale scale = problem_.scale;
     ForEachEntry(problem_.offsets, memory_.row_steps, [&](Vertex v, uint32_t i) HWY_ATTR {
-      bonuses_[v * stride_ + problem_.neighbors[i]] =
-          static_cast<T>(scale.Bonus(problem_.couplings[i]));
+      bonuses_[v * stride_ + problem_.neighbors[i]] = static_cast<T>(problem_.bonuses[i]);
     });
     for (size_t v = 0; v < n_; ++v) bonuses_[v * stride_ + v] = kOut;
   }
@@ -125,7 +124,8 @@ class Enumeration {
                                    hn::Add(hn::Set(d, with[v + 1]), hn::Load(d, row + stride_))));
     }
     if (v < n_) best = hn::Max(best, hn::Add(hn::Set(d, with[v]), hn::Load(d, row)));
-    // No lane is out twice: a vertex of the set so far is never v, so its maximum is a real value.
+    // Adding kOut twice would overflow. A lane whose vertex is in the set has it once, in `with`:
+    // that vertex is before `from`, so its lane of `best` is a true value.
     return hn::Add(best, hn::Sub(hn::Load(d, with + i), hn::Set(d, value)));
   }
 
@@ -149,7 +149,7 @@ class Enumeration {
     return false;
   }
 
-  const Problem& problem_;
+  const Subproblem<Value>& problem_;
   DenseKernel::Memory& memory_;
   const size_t n_;
   const size_t stride_;
@@ -157,8 +157,8 @@ class Enumeration {
   T* best_;     // The move values so far. Visit's rows follow.
 };
 
-void SolveDense(const Problem& problem, int lane_bytes, DenseKernel::Memory& memory,
-                Answer* answer) {
+void SolveDense(const Subproblem<Value>& problem, int lane_bytes, DenseKernel::Memory& memory,
+                BestSets<Value>* answer) {
   if (lane_bytes == 2) return Enumeration<int16_t>(problem, memory).Solve(answer);
   if (lane_bytes == 4) return Enumeration<int32_t>(problem, memory).Solve(answer);
   Enumeration<int64_t>(problem, memory).Solve(answer);
@@ -173,14 +173,13 @@ namespace {
 
 HWY_EXPORT(SolveDense);
 
-int LaneBytes(const Scale& scale) {
+int LaneBytes(const Scale<int64_t>& scale) {
   return scale.magnitude < (1 << 12) ? 2 : scale.magnitude < (1 << 28) ? 4 : 8;
 }
 
 }  // namespace
 
-double DenseKernel::Work(const Problem& problem, Vertex vertices) {
-  if (problem.k == 1) return 0;
+double DenseKernel::Work(const Subproblem<Value>& problem, Vertex vertices) {
   constexpr double kStepsOfAVisit = 4;
   const double n = vertices;
   double sets = n;
@@ -192,14 +191,8 @@ double DenseKernel::Work(const Problem& problem, Vertex vertices) {
   return (steps + sets) * hwy::DivCeil(size_t{vertices} * LaneBytes(problem.scale), size_t{64});
 }
 
-void DenseKernel::Solve(const Problem& problem, Answer* answer) {
-  if (problem.k > 1) {
-    return HWY_DYNAMIC_DISPATCH(SolveDense)(problem, LaneBytes(problem.scale), memory_, answer);
-  }
-  const auto best = std::ranges::max_element(problem.gains);
-  answer->best = *best;
-  answer->set.assign(1, best - problem.gains.begin());
-  answer->values.assign(problem.gains.begin(), problem.gains.end());
+void DenseKernel::Solve(const Subproblem<Value>& problem, BestSets<Value>* answer) {
+  HWY_DYNAMIC_DISPATCH(SolveDense)(problem, LaneBytes(problem.scale), memory_, answer);
 }
 
 }  // namespace kstep::search

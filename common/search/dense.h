@@ -5,18 +5,20 @@
 #include <cstdint>
 #include <vector>
 
-#include "common/search/problem.h"
+#include "common/search/subproblem.h"
 
 namespace kstep::search {
 
 class DenseKernel {
  public:
+  using Value = int64_t;
+
   // The work for `vertices` of the problem's vertices, in steps of about one 64-byte vector. It is
   // the same on every processor, so that the choice of kernel is too.
-  static double Work(const Problem& problem, Vertex vertices);
+  static double Work(const Subproblem<Value>& problem, Vertex vertices);
 
-  // Cannot be stopped, so keep the work small.
-  void Solve(const Problem& problem, Answer* answer);
+  // For k of 2 or more. It cannot be stopped, so keep the work small.
+  void Solve(const Subproblem<Value>& problem, BestSets<Value>* answer);
 
   struct Memory {
     std::vector<uint8_t> table;

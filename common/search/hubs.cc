@@ -14,10 +14,11 @@ namespace {
 // Bit i says whether hub i flips.
 using Choice = uint32_t;
 
+template <typename Value>
 class HubSearch {
  public:
-  HubSearch(const Problem& problem, std::span<const Vertex> hubs, const StopCheck& stop,
-            Answer& answer)
+  HubSearch(const Subproblem<Value>& problem, std::span<const Vertex> hubs, const StopCheck& stop,
+            BestSets<Value>& answer)
       : problem_(problem), hubs_(hubs), stop_(stop), answer_(answer) {
     others_.Reset(problem);
     others_.Remove(hubs);
@@ -31,11 +32,11 @@ class HubSearch {
     const Value base = Flip(choice);
     rest_.k = problem_.k - static_cast<int>(set_.size());
     if (!set_.empty() && (rest_.k == 0 || !problem_.exactly)) Offer(base);
-    if (rest_.k == 0) return kLowest;
+    if (rest_.k == 0) return kLowest<Value>;
     rest_.gains = gains_;
     rest_.scale.tolerance = slack;
     KSTEP_RETURN_IF_ERROR(planner_.Solve(rest_, goal, least - base, stop_, &part_));
-    if (part_.best == kLowest) return kLowest;
+    if (part_.best == kLowest<Value>) return kLowest<Value>;
     for (size_t v = 0; goal != Goal::kOneSet && v < gains_.size(); ++v) {
       Raise(others_.vertices()[v], base + part_.values[v]);
     }
@@ -54,7 +55,7 @@ class HubSearch {
       const Vertex hub = set_.emplace_back(hubs_[std::countr_zero(choice)]);
       value += all_gains_[hub];
       for (uint32_t i = problem_.offsets[hub]; i < problem_.offsets[hub + 1]; ++i) {
-        all_gains_[problem_.neighbors[i]] += problem_.scale.Bonus(problem_.couplings[i]);
+        all_gains_[problem_.neighbors[i]] += problem_.bonuses[i];
       }
     }
     gains_.clear();
@@ -72,14 +73,14 @@ class HubSearch {
 
   void Raise(Vertex v, Value value) { answer_.values[v] = std::max(answer_.values[v], value); }
 
-  const Problem& problem_;
+  const Subproblem<Value>& problem_;
   const std::span<const Vertex> hubs_;
   const StopCheck& stop_;
-  Answer& answer_;
-  Shortlist others_;
-  Problem rest_;
-  Planner planner_{/*splits_hubs=*/false};
-  Answer part_;
+  BestSets<Value>& answer_;
+  Shortlist<Value> others_;
+  Subproblem<Value> rest_;
+  Planner<Value> planner_{/*splits_hubs=*/false};
+  BestSets<Value> part_;
   std::vector<Value> all_gains_;
   std::vector<Value> gains_;
   std::vector<Vertex> set_;
@@ -87,15 +88,14 @@ class HubSearch {
 
 }  // namespace
 
-std::vector<Vertex> FindHubs(const Problem& problem) {
+std::vector<Vertex> FindHubs(std::span<const uint32_t> offsets) {
   constexpr size_t kMostHubs = 10;
   // It also leaves more than kMaxFlips other vertices.
   constexpr double kLeastDegree = kMaxFlips + kMostHubs;
-  const double least =
-      std::max(kLeastDegree, std::sqrt(8.0 * (problem.offsets.back() - problem.offsets.front())));
-  const auto degree = [&](Vertex v) { return problem.offsets[v + 1] - problem.offsets[v]; };
+  const double least = std::max(kLeastDegree, std::sqrt(8.0 * offsets.back()));
+  const auto degree = [&](Vertex v) { return offsets[v + 1] - offsets[v]; };
   std::vector<Vertex> hubs;
-  for (Vertex v = 0; v < problem.vertices(); ++v) {
+  for (Vertex v = 0; v + 1 < offsets.size(); ++v) {
     if (degree(v) >= least) hubs.push_back(v);
   }
   std::ranges::stable_sort(hubs, std::ranges::greater(), degree);
@@ -103,16 +103,18 @@ std::vector<Vertex> FindHubs(const Problem& problem) {
   return hubs;
 }
 
-absl::Status SolveAroundHubs(const Problem& problem, std::span<const Vertex> hubs, Goal goal,
-                             Value least, const StopCheck& stop, Answer* answer) {
-  *answer = {.values = std::vector<Value>(problem.vertices(), kLowest)};
+template <typename Value>
+absl::Status SolveAroundHubs(const Subproblem<Value>& problem, std::span<const Vertex> hubs,
+                             Goal goal, Value least, const StopCheck& stop,
+                             BestSets<Value>* answer) {
+  *answer = {.values = std::vector<Value>(problem.vertices(), kLowest<Value>)};
   HubSearch search(problem, hubs, stop, *answer);
   const Value tolerance = problem.scale.tolerance;
-  std::vector<Value> bests(size_t{1} << hubs.size(), kLowest);
+  std::vector<Value> bests(size_t{1} << hubs.size(), kLowest<Value>);
   for (Choice choice = 0; choice < bests.size(); ++choice) {
     if (std::popcount(choice) > problem.k) continue;
     const bool all = goal == Goal::kMoveValues;
-    const Value floor = all ? kLowest : std::max(least, answer->best) - tolerance;
+    const Value floor = all ? kLowest<Value> : std::max(least, answer->best) - tolerance;
     KSTEP_ASSIGN_OR_RETURN(bests[choice], search.Try(choice, all ? goal : Goal::kOneSet, floor, 0));
   }
   // Ties are measured from the best of all, which is only now known.
@@ -123,5 +125,10 @@ absl::Status SolveAroundHubs(const Problem& problem, std::span<const Vertex> hub
   }
   return absl::OkStatus();
 }
+
+template absl::Status SolveAroundHubs(const Subproblem<int64_t>&, std::span<const Vertex>, Goal,
+                                      int64_t, const StopCheck&, BestSets<int64_t>*);
+template absl::Status SolveAroundHubs(const Subproblem<Exact>&, std::span<const Vertex>, Goal,
+                                      Exact, const StopCheck&, BestSets<Exact>*);
 
 }  // namespace kstep::search

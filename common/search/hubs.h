@@ -6,15 +6,17 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "common/search/problem.h"
+#include "common/search/subproblem.h"
 
 namespace kstep::search {
 
 // Most graphs have none. Of many, it gives the few largest.
-std::vector<Vertex> FindHubs(const Problem& problem);
+std::vector<Vertex> FindHubs(std::span<const uint32_t> offsets);
 
 // As Planner::Solve.
-absl::Status SolveAroundHubs(const Problem& problem, std::span<const Vertex> hubs, Goal goal,
-                             Value least, const StopCheck& stop, Answer* answer);
+template <typename Value>
+absl::Status SolveAroundHubs(const Subproblem<Value>& problem, std::span<const Vertex> hubs,
+                             Goal goal, Value least, const StopCheck& stop,
+                             BestSets<Value>* answer);
 
 }  // namespace kstep::search

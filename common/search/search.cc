@@ -2,20 +2,18 @@
 
 #include <algorithm>
 #include <limits>
+#include <memory>
 
 #include "common/base/status.h"
-#include "common/search/free_state.h"
+#include "common/search/fixed_point.h"
 #include "common/search/planner.h"
-#include "common/search/problem.h"
-#include "common/search/scale.h"
+#include "common/search/settle.h"
 
 namespace kstep {
+namespace {
 
 using search::Goal;
-using search::Problem;
-using search::Value;
-
-namespace {
+using Value = search::FixedPointState::Value;
 
 absl::Status CheckSize(size_t free, int k, bool exactly) {
   if (k < 1 || k > kMaxFlips) return Invalid("k: must be from 1 to the limit of ", kMaxFlips);
@@ -25,21 +23,100 @@ absl::Status CheckSize(size_t free, int k, bool exactly) {
   return absl::OkStatus();
 }
 
-// A sum of whole weights can pass what a double holds. Wrapping on the way does no harm.
-Value WholeGain(const Query& query, Vertex v) {
-  const auto neighbors = query.graph->neighbors(v);
-  const auto weights = query.graph->weights(v);
-  uint64_t gain = 0;
-  for (size_t i = 0; i < neighbors.size(); ++i) {
-    gain += static_cast<Value>(Coupling(weights[i], query.sides[v], query.sides[neighbors[i]]));
+// The search in 64 bits, which settles most queries.
+class Searcher {
+ public:
+  search::FixedPointState& state() { return state_; }
+
+  absl::Status Find(Goal goal, const StopCheck& stop, Label* label) {
+    const search::Subproblem<Value>& subproblem = state_.subproblem();
+    const Value tolerance = subproblem.scale.tolerance;
+    const Value least = goal == Goal::kOneSet ? tolerance + 1 : search::kLowest<Value>;
+    KSTEP_RETURN_IF_ERROR(planner_.Solve(subproblem, goal, least, stop, &sets_));
+    label->improvement = state_.ToDouble(sets_.best);
+    label->trajectory.clear();
+    if (sets_.best < least) return absl::OkStatus();
+    for (const Vertex v : sets_.set) label->trajectory.push_back(state_.Original(v));
+    if (goal == Goal::kOneSet) return absl::OkStatus();
+    label->first_moves.resize(sets_.values.size());
+    size_t count = 0;
+    for (Vertex v = 0; v < sets_.values.size(); ++v) {
+      label->first_moves[count] = state_.Original(v);
+      count += sets_.values[v] >= sets_.best - tolerance;
+    }
+    label->first_moves.resize(count);
+    for (Vertex v = 0; goal == Goal::kMoveValues && v < sets_.values.size(); ++v) {
+      label->move_values[state_.Original(v)] = state_.ToDouble(sets_.values[v]);
+    }
+    return absl::OkStatus();
   }
-  return static_cast<Value>(gain);
+
+  // How close two values must be to seem tied, in the units of the problem's graph.
+  double Blur() const { return state_.ToDouble(state_.subproblem().scale.tolerance); }
+
+  // Whether all that seems tied does tie.
+  bool Resolves(const Query& query) const {
+    constexpr double kSlack = 4;
+    return Blur() <= kSlack * query.problem->tolerance(query.k);
+  }
+
+  std::vector<Vertex> FreeVertices() const {
+    std::vector<Vertex> free(state_.subproblem().vertices());
+    for (Vertex v = 0; v < free.size(); ++v) free[v] = state_.Original(v);
+    return free;
+  }
+
+ private:
+  search::FixedPointState state_;
+  search::Planner<Value> planner_;
+  search::BestSets<Value> sets_;
+};
+
+// Allocating would take longer than a small search, so each thread keeps a searcher from one to the
+// next. A large search gives its memory back.
+template <typename Use>
+absl::Status WithSearcher(size_t size, Use use) {
+  constexpr size_t kLargestKept = 1 << 14;
+  thread_local std::unique_ptr<Searcher> kept;
+  std::unique_ptr<Searcher> searcher = kept ? std::move(kept) : std::make_unique<Searcher>();
+  absl::Status status = use(*searcher);
+  if (size <= kLargestKept) kept = std::move(searcher);
+  return status;
+}
+
+template <typename Use>
+absl::Status WithQueryLoaded(const Query& query, Use use) {
+  KSTEP_RETURN_IF_ERROR(Check(query));
+  const Graph& graph = query.problem->graph();
+  return WithSearcher(graph.vertices() + graph.edges(), [&](Searcher& searcher) {
+    searcher.state().Load(query);
+    return use(searcher);
+  });
+}
+
+// Values are in the units of the problem's graph.
+absl::Status LabelLoaded(const Query& query, Searcher& searcher, const StopCheck& stop,
+                         Label* label) {
+  // Where the weights are rounded, move values may be off by this share of the smallest weight.
+  constexpr double kCloseEnough = 1e-6;
+  const bool all = query.with_move_values;
+  label->move_values.assign(all ? query.sides.size() : 0, -std::numeric_limits<double>::infinity());
+  const bool rounded = query.problem->precision() == Problem::Precision::kRounded;
+  if (all && searcher.Blur() > rounded * kCloseEnough * query.problem->smallest()) {
+    return search::Settle(query, searcher.FreeVertices(), all, stop, label);
+  }
+  KSTEP_RETURN_IF_ERROR(searcher.Find(all ? Goal::kMoveValues : Goal::kFirstMoves, stop, label));
+  if (searcher.Resolves(query)) return absl::OkStatus();
+  KSTEP_RETURN_IF_ERROR(search::Settle(query, label->first_moves, false, stop, label));
+  if (!all) return absl::OkStatus();
+  for (const Vertex v : label->first_moves) label->move_values[v] = label->improvement;
+  return absl::OkStatus();
 }
 
 }  // namespace
 
 absl::Status Check(const Query& query) {
-  const Vertex n = query.graph->vertices();
+  const Vertex n = query.problem->variables();
   if (query.sides.size() != n) {
     return Invalid("sides: has ", query.sides.size(), " entries for ", n, " vertices");
   }
@@ -60,117 +137,42 @@ absl::Status Check(const Query& query) {
   return CheckSize(free, query.k, query.exactly);
 }
 
-// Brings a state into fixed point, and reads the answer back.
-class Searcher::Engine {
- public:
-  absl::Status Load(const Landscape& landscape, int k, bool exactly) {
-    const size_t n = landscape.gains.size();
-    KSTEP_RETURN_IF_ERROR(CheckSize(n, k, exactly));
-    k = static_cast<int>(std::min<size_t>(k, n));
-    KSTEP_ASSIGN_OR_RETURN(const search::Scale scale, search::ChooseScale(landscape, k));
-    reduced_ = false;
-    gains_.resize(n);
-    for (size_t v = 0; v < n; ++v) gains_[v] = scale.Fixed(landscape.gains[v]);
-    problem_ = {gains_, landscape.offsets, landscape.neighbors, landscape.couplings, scale, k,
-                exactly};
-    return absl::OkStatus();
-  }
-
-  absl::Status Load(const Query& query) {
-    KSTEP_RETURN_IF_ERROR(Check(query));
-    state_.Load(query);
-    KSTEP_RETURN_IF_ERROR(Load(state_.landscape(), query.k, query.exactly));
-    reduced_ = !query.frozen.empty();
-    const double largest_sum = state_.landscape().largest_weight * query.graph->vertices();
-    if (problem_.scale.tolerance == 0 && largest_sum > search::kLargestWhole) {
-      for (size_t i = 0; i < gains_.size(); ++i) gains_[i] = WholeGain(query, state_.Original(i));
-    }
-    return absl::OkStatus();
-  }
-
-  // With kOneSet it may find no set, if none improves.
-  absl::Status Solve(Goal goal, const StopCheck& stop) {
-    const Value least = goal == Goal::kOneSet ? problem_.scale.tolerance + 1 : search::kLowest;
-    return planner_.Solve(problem_, goal, least, stop, &answer_);
-  }
-
-  void ReadSet(std::vector<Vertex>* set) const {
-    *set = answer_.set;
-    Rename(*set);
-  }
-
-  void ReadLabel(Label* label) const {
-    label->improvement = problem_.scale.Real(answer_.best);
-    ReadSet(&label->trajectory);
-    const Value least = answer_.best - problem_.scale.tolerance;
-    label->first_moves.resize(answer_.values.size());
-    size_t count = 0;
-    for (Vertex v = 0; v < answer_.values.size(); ++v) {
-      label->first_moves[count] = v;
-      count += answer_.values[v] >= least;
-    }
-    label->first_moves.resize(count);
-    Rename(label->first_moves);
-    label->move_values.clear();
-  }
-
-  void ReadMoveValues(Vertex vertices, std::vector<double>* values) const {
-    values->assign(vertices, -std::numeric_limits<double>::infinity());
-    for (Vertex i = 0; i < answer_.values.size(); ++i) {
-      const Vertex v = Original(i);
-      (*values)[v] = problem_.scale.Real(answer_.values[i]);
-    }
-  }
-
-  bool Improves() const { return answer_.best > problem_.scale.tolerance; }
-
- private:
-  // The caller's number for one of the answer's vertices.
-  Vertex Original(Vertex v) const { return reduced_ ? state_.Original(v) : v; }
-
-  void Rename(std::vector<Vertex>& vertices) const {
-    if (!reduced_) return;
-    for (Vertex& v : vertices) v = Original(v);
-  }
-
-  search::FreeState state_;
-  std::vector<Value> gains_;
-  Problem problem_;
-  search::Planner planner_;
-  search::Answer answer_;
-  bool reduced_ = false;  // The problem leaves out a query's frozen vertices.
-};
-
-Searcher::Searcher() : engine_(std::make_unique<Engine>()) {}
-Searcher::Searcher(Searcher&&) noexcept = default;
-Searcher& Searcher::operator=(Searcher&&) noexcept = default;
-Searcher::~Searcher() = default;
-
-absl::Status Searcher::Search(const Landscape& landscape, int k, bool exactly, Label* label,
-                              const StopCheck& stop) {
-  KSTEP_RETURN_IF_ERROR(engine_->Load(landscape, k, exactly));
-  KSTEP_RETURN_IF_ERROR(engine_->Solve(Goal::kFirstMoves, stop));
-  engine_->ReadLabel(label);
+absl::Status FindLabel(const Query& query, Label* label, const StopCheck& stop) {
+  KSTEP_RETURN_IF_ERROR(WithQueryLoaded(
+      query, [&](Searcher& searcher) { return LabelLoaded(query, searcher, stop, label); }));
+  label->improvement = query.problem->Improvement(label->improvement);
+  for (double& value : label->move_values) value = query.problem->Improvement(value);
   return absl::OkStatus();
 }
 
-absl::Status Searcher::Search(const Query& query, Label* label, const StopCheck& stop) {
-  KSTEP_RETURN_IF_ERROR(engine_->Load(query));
-  KSTEP_RETURN_IF_ERROR(
-      engine_->Solve(query.with_move_values ? Goal::kMoveValues : Goal::kFirstMoves, stop));
-  engine_->ReadLabel(label);
-  if (query.with_move_values) engine_->ReadMoveValues(query.graph->vertices(), &label->move_values);
-  return absl::OkStatus();
+absl::Status FindLabel(const Landscape& landscape, int k, bool exactly, Label* label,
+                       const StopCheck& stop) {
+  KSTEP_RETURN_IF_ERROR(CheckSize(landscape.gains.size(), k, exactly));
+  label->move_values.clear();
+  const size_t edges = (landscape.offsets.back() - landscape.offsets.front()) / 2;
+  return WithSearcher(landscape.gains.size() + edges, [&](Searcher& searcher) {
+    searcher.state().Load(landscape, k, exactly);
+    return searcher.Find(Goal::kFirstMoves, stop, label);
+  });
 }
 
-absl::Status Searcher::FindImprovement(const Cut& cut, int k, std::vector<Vertex>* flips,
-                                       const StopCheck& stop) {
+absl::Status FindImprovement(const Query& query, std::vector<Vertex>* flips,
+                             const StopCheck& stop) {
+  Label label;
+  KSTEP_RETURN_IF_ERROR(WithQueryLoaded(query, [&](Searcher& searcher) {
+    return searcher.Resolves(query) ? searcher.Find(Goal::kOneSet, stop, &label)
+                                    : LabelLoaded(query, searcher, stop, &label);
+  }));
   flips->clear();
-  if (cut.graph().vertices() == 0) return absl::OkStatus();
-  KSTEP_RETURN_IF_ERROR(engine_->Load({&cut.graph(), cut.sides(), k}));
-  KSTEP_RETURN_IF_ERROR(engine_->Solve(Goal::kOneSet, stop));
-  if (engine_->Improves()) engine_->ReadSet(flips);
+  if (label.improvement > query.problem->tolerance(query.k)) *flips = std::move(label.trajectory);
   return absl::OkStatus();
+}
+
+double SearchMemory(double vertices, double edges, bool has_linear_terms, int k) {
+  // Only vertices that have a term get as far as branch and bound, whose table is capped.
+  const double searched = has_linear_terms ? vertices : std::min(vertices, 2 * edges);
+  const double table = std::min((k + 1.0) * (searched + k), 0x1p20 + searched / 2);
+  return 90 * vertices + 200 * searched + 48 * table + 250 * edges;
 }
 
 }  // namespace kstep

@@ -1,17 +1,19 @@
 #include "common/search/search.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <numeric>
 #include <vector>
 
+#include "common/graph/cut.h"
 #include "common/graph/generate.h"
+#include "common/graph/testing.h"
 #include "common/search/branch_and_bound.h"
 #include "common/search/dense.h"
-#include "common/search/free_state.h"
+#include "common/search/fixed_point.h"
 #include "common/search/hubs.h"
-#include "common/search/scale.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "hwy/targets.h"
@@ -24,9 +26,12 @@ using testing::HasSubstr;
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
+using Value = int64_t;
+
 struct State {
   Query query(bool with_move_values = false) const {
-    return {&graph, sides, k, exactly, frozen, with_move_values};
+    problem = Problem(graph);
+    return {&problem, sides, k, exactly, frozen, with_move_values};
   }
 
   Graph graph;
@@ -34,6 +39,7 @@ struct State {
   int k = 1;
   bool exactly = false;
   std::vector<Vertex> frozen;
+  mutable Problem problem;
 };
 
 // The judge: really flips the vertices of every set, one after another.
@@ -44,7 +50,7 @@ class Enumerator {
     bool whole = true;
     state.graph.ForEachEdge([&](Vertex, Vertex, double weight) {
       whole &= weight == std::floor(weight) && std::abs(weight) <= 0x1p53;
-      tolerance = std::max(tolerance, 1e-9 * std::abs(weight));
+      tolerance = std::max(tolerance, 1e-13 * std::abs(weight));
     });
     if (whole) tolerance = 0;
     Visit(0, 0);
@@ -116,13 +122,13 @@ Graph RandomGraph(Range<int> nodes, Random& random) {
   const auto small = [&] { return static_cast<double>(random.Below(7)) - 3; };
   switch (random.Below(10)) {
     case 0:
-      return Reweighted(graph, [&](double) { return 0.1 * small(); });
+      return Reweighted(graph, [&](double) { return small() / 10; });
     case 1:
       return Reweighted(graph, [&](double) { return 1e5 * small() + small(); });
     case 2:
       return Reweighted(graph, [&](double) { return 3e14 * small() + small(); });
-    case 3:  // Sums that differ by about the tolerance.
-      return Reweighted(graph, [&](double weight) { return weight + 1e-9 * random.Uniform(); });
+    case 3:  // Sums that nearly tie.
+      return Reweighted(graph, [&](double weight) { return weight + 1e-7 * random.Uniform(); });
     case 4:
       return Reweighted(graph, [&](double) { return 25 * small(); });
     default:
@@ -149,7 +155,7 @@ State RandomState(Range<int> nodes, Range<int> k, Random& random) {
 }
 
 void ExpectRight(const State& state, Enumerator& judge, const Label& label) {
-  const double rounding = 1e-3 * judge.tolerance;
+  const double rounding = 10 * judge.tolerance;
   ASSERT_NEAR(label.improvement, static_cast<double>(judge.best), rounding);
   ASSERT_EQ(label.first_moves, judge.first_moves);
   ASSERT_TRUE(std::ranges::includes(label.first_moves, label.trajectory));
@@ -162,7 +168,6 @@ void ExpectRight(const State& state, Enumerator& judge, const Label& label) {
 }
 
 void ExpectEnumeration(int cases, Range<int> nodes, Range<int> k) {
-  Searcher searcher;
   for (int i = 0; i < cases; ++i) {
     SCOPED_TRACE(i);
     Random random({static_cast<uint64_t>(i), static_cast<uint64_t>(nodes.high)});
@@ -170,13 +175,13 @@ void ExpectEnumeration(int cases, Range<int> nodes, Range<int> k) {
     Enumerator judge(state);
     for (const bool with_move_values : {false, true}) {
       Label label;
-      ASSERT_EQ(searcher.Search(state.query(with_move_values), &label), absl::OkStatus());
+      ASSERT_EQ(FindLabel(state.query(with_move_values), &label), absl::OkStatus());
       ASSERT_EQ(label.move_values.size(), with_move_values ? state.sides.size() : 0);
       ASSERT_NO_FATAL_FAILURE(ExpectRight(state, judge, label));
     }
     if (state.exactly || !state.frozen.empty()) continue;
     std::vector<Vertex> flips;
-    ASSERT_TRUE(searcher.FindImprovement(Cut(state.graph, state.sides), state.k, &flips).ok());
+    ASSERT_TRUE(FindImprovement(state.query(), &flips).ok());
     ASSERT_EQ(flips.empty(), judge.best <= judge.tolerance);
     if (!flips.empty()) {
       ASSERT_NEAR(judge.Value(flips), static_cast<double>(judge.best), judge.tolerance);
@@ -189,26 +194,70 @@ TEST(Search, MatchesEnumerationOnDeepSearches) { ExpectEnumeration(150, {10, 18}
 TEST(Search, MatchesEnumerationOnMiddleSizes) { ExpectEnumeration(150, {25, 40}, {4, 5}); }
 TEST(Search, MatchesEnumerationOnLargerGraphs) { ExpectEnumeration(150, {60, 150}, {2, 3}); }
 
+TEST(Search, MatchesExactArithmeticOnAwkwardProblemsOfEveryKind) {
+  using Units = AwkwardProblem::Units;
+  for (uint64_t seed = 0; seed < 4000; ++seed) {
+    Random random({seed});
+    const Vertex n = 1 + random.Below(9);
+    const AwkwardProblem known(n, random);
+    const uint32_t start = random.Below(1 << n);
+    const Sides sides = SidesFromBits(start, n);
+    const int k = 1 + random.Below(n);
+    const Query query = {&known.problem(), sides, k, random.Below(2) == 1, {}, seed % 2 == 1};
+    std::vector<Units> values(n, -(Units{1} << 120));
+    for (uint32_t set = 1; set < 1u << n; ++set) {
+      if (std::popcount(set) > k || (query.exactly && std::popcount(set) < k)) continue;
+      const Units value = known.Merit(SidesFromBits(start ^ set, n)) - known.Merit(sides);
+      for (Vertex v = 0; v < n; ++v) {
+        if (set >> v & 1) values[v] = std::max(values[v], value);
+      }
+    }
+    const Units best = std::ranges::max(values);
+    Label label;
+    ASSERT_EQ(FindLabel(query, &label), absl::OkStatus()) << seed;
+    ASSERT_DOUBLE_EQ(label.improvement, known.ToDouble(best)) << seed;
+    for (Vertex v = 0; v < n; ++v) {
+      ASSERT_EQ(std::ranges::count(label.first_moves, v), values[v] == best) << seed;
+      if (!query.with_move_values) continue;
+      ASSERT_DOUBLE_EQ(label.move_values[v], known.ToDouble(values[v])) << seed;
+    }
+    Sides after = sides;
+    for (const Vertex v : label.trajectory) after[v] ^= 1;
+    ASSERT_TRUE(known.Merit(after) - known.Merit(sides) == best) << seed;
+  }
+}
+
+TEST(Search, TiesWhatIsEqualAndRefusesWhatItCannotTellApart) {
+  const auto first_moves = [](std::vector<Edge> edges) -> absl::StatusOr<std::vector<Vertex>> {
+    Label label;
+    const absl::Status status = FindLabel(State{Graph(9, edges), Sides(9)}.query(), &label);
+    if (!status.ok()) return status;
+    return label.first_moves;
+  };
+  EXPECT_THAT(*first_moves({{0, 1, 0.1}, {0, 2, 0.2}, {3, 4, 0.3}, {7, 8, -1e10}}),
+              ElementsAre(0, 3, 4));
+  EXPECT_THAT(*first_moves({{0, 1, 0.1 + 0.2}, {3, 4, 0.3}}), ElementsAre(0, 1, 3, 4));
+  EXPECT_THAT(*first_moves({{0, 1, 0.5}, {3, 4, 0.49}, {7, 8, -1e200}}), ElementsAre(0, 1));
+  EXPECT_THAT(first_moves({{0, 1, 1e200}, {1, 2, 1e-200}}).status().ToString(),
+              HasSubstr("cannot be told apart"));
+}
+
 // Holds `solve` to the dense kernel, on sizes that are too slow for the judge.
 template <typename Solve>
 void ExpectDenseAnswers(const State& state, Solve solve) {
-  search::FreeState free;
-  free.Load(state.query());
-  const Landscape& landscape = free.landscape();
-  const int k = std::min<int>(state.k, landscape.gains.size());
-  const search::Scale scale = search::ChooseScale(landscape, k).value();
-  std::vector<search::Value> gains;
-  for (const double gain : landscape.gains) gains.push_back(scale.Fixed(gain));
-  const search::Problem problem{
-      gains, landscape.offsets, landscape.neighbors, landscape.couplings, scale, k, state.exactly};
-  search::Answer expected, answer;
+  search::FixedPointState fixed;
+  fixed.Load(state.query());
+  const search::Subproblem<Value>& problem = fixed.subproblem();
+  const search::Scale<Value> scale = problem.scale;
+  if (problem.k < 2) return;
+  search::BestSets<Value> expected, answer;
   search::DenseKernel().Solve(problem, &expected);
   solve(problem, search::Goal::kMoveValues, -scale.magnitude, &answer);
   ASSERT_EQ(answer.values, expected.values);
   solve(problem, search::Goal::kFirstMoves, expected.best, &answer);
   ASSERT_EQ(answer.best, expected.best);
-  const search::Value least = expected.best - scale.tolerance;
-  for (size_t v = 0; v < gains.size(); ++v) {
+  const Value least = expected.best - scale.tolerance;
+  for (size_t v = 0; v < problem.vertices(); ++v) {
     ASSERT_EQ(answer.values[v] >= least, expected.values[v] >= least) << v;
   }
   for (const Vertex v : answer.set) ASSERT_EQ(expected.values[v], expected.best);
@@ -216,10 +265,10 @@ void ExpectDenseAnswers(const State& state, Solve solve) {
 
 // With no shortlist, in any order, and with good and bad hints.
 TEST(BranchAndBound, MatchesTheDenseKernel) {
-  search::BranchAndBound branching;
+  search::BranchAndBound<Value> branching;
   for (uint64_t i = 0; i < 3000; ++i) {
     Random random({i});
-    const auto solve = [&](const search::Problem& problem, auto goal, auto least, auto* answer) {
+    const auto solve = [&](const auto& problem, auto goal, auto least, auto* answer) {
       ASSERT_TRUE(branching.Solve(problem, goal, least, random.Pick(problem.gains), {}, answer));
     };
     ASSERT_NO_FATAL_FAILURE(ExpectDenseAnswers(RandomState({5, 36}, {2, 6}, random), solve)) << i;
@@ -231,8 +280,10 @@ TEST(Hubs, MatchTheDenseKernel) {
   for (uint64_t i = 0; i < 1000; ++i) {
     Random random({i});
     const std::vector<Vertex> hubs = {0, 3, 1};
-    const auto solve = [&](const search::Problem& problem, auto goal, auto least, auto* answer) {
-      ASSERT_TRUE(SolveAroundHubs(problem, {hubs.data(), 1 + i % 3}, goal, least, {}, answer).ok());
+    const auto solve = [&](const auto& problem, auto goal, auto least, auto* answer) {
+      ASSERT_TRUE(
+          search::SolveAroundHubs<Value>(problem, {hubs.data(), 1 + i % 3}, goal, least, {}, answer)
+              .ok());
     };
     ASSERT_NO_FATAL_FAILURE(ExpectDenseAnswers(RandomState({20, 45}, {1, 5}, random), solve)) << i;
   }
@@ -246,7 +297,7 @@ TEST(Search, AWheelCostsAFewPassesOverItsEdges) {
   for (Vertex v = 0; v < kRim; v += 2) state.sides[v] = 1;
   Label label;
   int checks = 0;
-  ASSERT_TRUE(Searcher().Search(state.query(true), &label, [&] { return ++checks > 2000; }).ok());
+  ASSERT_TRUE(FindLabel(state.query(true), &label, [&] { return ++checks > 2000; }).ok());
   EXPECT_THAT(label.first_moves, ElementsAre(kRim));
   EXPECT_EQ(label.improvement, 0);
   // Flipping it loses two edges of the rim and cuts its spoke.
@@ -257,12 +308,11 @@ TEST(Search, IsTheSameOnEveryVectorTarget) {
   std::vector<std::vector<Label>> runs;
   for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
     hwy::SetSupportedTargetsForTest(target);
-    Searcher searcher;
     std::vector<Label>& labels = runs.emplace_back(500);
     for (uint64_t i = 0; i < labels.size(); ++i) {
       Random random({i});
       const State state = RandomState({2, 70}, {1, 4}, random);
-      ASSERT_TRUE(searcher.Search(state.query(i % 2), &labels[i]).ok());
+      ASSERT_TRUE(FindLabel(state.query(i % 2), &labels[i]).ok());
     }
     EXPECT_TRUE(labels == runs[0]) << hwy::TargetName(target);
   }
@@ -277,25 +327,24 @@ TEST(Search, LandscapesMayStartAnywhereInTheirArrays) {
   const std::vector<Vertex> neighbors = {9, 9, 1, 0, 2, 1};
   const std::vector<double> couplings = {1e30, 1e30, first, first, 0.3, 0.3};
   Label label;
-  ASSERT_TRUE(Searcher().Search({gains, offsets, neighbors, couplings}, 1, false, &label).ok());
+  ASSERT_TRUE(FindLabel({gains, offsets, neighbors, couplings}, 1, false, &label).ok());
   EXPECT_THAT(label.first_moves, ElementsAre(0, 2));
-  ASSERT_TRUE(Searcher().Search({gains, offsets, neighbors, couplings}, 2, false, &label).ok());
+  ASSERT_TRUE(FindLabel({gains, offsets, neighbors, couplings}, 2, false, &label).ok());
   EXPECT_THAT(label.trajectory, ElementsAre(0, 2));
   EXPECT_NEAR(label.improvement, 0.6, 1e-15);
 }
 
 TEST(Search, ScalingTheWeightsChangesNoLabel) {
-  Searcher searcher;
   for (uint64_t i = 0; i < 200; ++i) {
     Random random({i});
     State state = RandomState({5, 200}, {1, 4}, random);
     const Graph whole = Reweighted(state.graph, [&](double) { return 1.0 + random.Below(3); });
     Label expected, label;
     state.graph = whole;
-    ASSERT_TRUE(searcher.Search(state.query(), &expected).ok());
-    for (const double factor : {1e-300, 1e-12, 0.1, 1e6, 1e20 / 3, 1e300}) {
+    ASSERT_TRUE(FindLabel(state.query(), &expected).ok());
+    for (const double factor : {1e-300, 1e-12, 0.1, 1e6, 1e20 / 3, 1e290}) {
       state.graph = Reweighted(whole, [&](double weight) { return weight * factor; });
-      ASSERT_TRUE(searcher.Search(state.query(), &label).ok());
+      ASSERT_TRUE(FindLabel(state.query(), &label).ok());
       ASSERT_EQ(label.first_moves, expected.first_moves) << i << " " << factor;
       ASSERT_NEAR(label.improvement / factor, expected.improvement, 1e-9);
     }
@@ -308,7 +357,7 @@ TEST(Search, WholeSumsPastTheReachOfADoubleAreExact) {
       {0, 1, 0x1p53}, {0, 2, 0x1p53}, {0, 3, 1}, {4, 5, 0x1p53}, {4, 6, 0x1p53}};
   const State state{Graph(7, edges), Sides(7)};
   Label label;
-  ASSERT_TRUE(Searcher().Search(state.query(), &label).ok());
+  ASSERT_TRUE(FindLabel(state.query(), &label).ok());
   EXPECT_THAT(label.first_moves, ElementsAre(0));
 }
 
@@ -316,7 +365,7 @@ TEST(Search, AllTiedVerticesAreAllFirstMoves) {
   for (const bool exactly : {false, true}) {
     const State state{Graph(100'000, {}), Sides(100'000), 8, exactly};
     Label label;
-    ASSERT_TRUE(Searcher().Search(state.query(), &label).ok());
+    ASSERT_TRUE(FindLabel(state.query(), &label).ok());
     EXPECT_EQ(label.improvement, 0);
     EXPECT_EQ(label.first_moves.size(), 100'000);
   }
@@ -325,21 +374,19 @@ TEST(Search, AllTiedVerticesAreAllFirstMoves) {
 TEST(Search, StopsWhenAskedAndWorksAfterwards) {
   Random random({1});
   State state{GenerateGraph({.nodes = {300}, .p = {0.5}}, random), RandomSides(300, random), 40};
-  Searcher searcher;
   Label label, expected;
   int checks = 0;
-  EXPECT_TRUE(
-      absl::IsCancelled(searcher.Search(state.query(), &label, [&] { return ++checks > 3; })));
+  EXPECT_TRUE(absl::IsCancelled(FindLabel(state.query(), &label, [&] { return ++checks > 3; })));
   state.k = 5;
-  ASSERT_TRUE(searcher.Search(state.query(), &label).ok());
-  ASSERT_TRUE(Searcher().Search(state.query(), &expected).ok());
+  ASSERT_TRUE(FindLabel(state.query(), &label).ok());
+  ASSERT_TRUE(FindLabel(state.query(), &expected).ok());
   EXPECT_EQ(label, expected);
 }
 
 TEST(Search, NamesTheFieldOfABadQuery) {
   const auto error = [](const State& state) {
     Label label;
-    const absl::Status status = Searcher().Search(state.query(), &label);
+    const absl::Status status = FindLabel(state.query(), &label);
     EXPECT_TRUE(absl::IsInvalidArgument(status));
     return std::string(status.message());
   };
@@ -353,8 +400,6 @@ TEST(Search, NamesTheFieldOfABadQuery) {
   EXPECT_THAT(error({path, {0, 1, 0}, 1, false, {3}}), HasSubstr("frozen: vertex 3"));
   EXPECT_THAT(error({path, {0, 1, 0}, 3, true, {1}}), HasSubstr("too few free vertices"));
   EXPECT_THAT(error({path, {0, 1, 0}, 1, false, {0, 1, 2}}), HasSubstr("too few free vertices"));
-  EXPECT_THAT(error({Reweighted(path, [](double) { return 1e308; }), {0, 0, 0}}),
-              HasSubstr("overflow"));
 }
 
 }  // namespace

@@ -5,7 +5,8 @@
 
 namespace kstep::search {
 
-Greedy Shortlist::Reset(const Problem& problem) {
+template <typename Value>
+Greedy<Value> Shortlist<Value>::Reset(const Subproblem<Value>& problem) {
   problem_ = problem;
   const Vertex n = problem.vertices();
   vertices_.resize(n);
@@ -15,24 +16,26 @@ Greedy Shortlist::Reset(const Problem& problem) {
   return FlipGreedily();
 }
 
-Greedy Shortlist::FlipGreedily() {
+template <typename Value>
+Greedy<Value> Shortlist<Value>::FlipGreedily() {
   gains_.assign(problem_.gains.begin(), problem_.gains.end());
-  Greedy greedy;
+  Greedy<Value> greedy;
   Value value = 0;
   for (int size = 1; size <= problem_.k; ++size) {
     const Vertex v = std::ranges::max_element(gains_) - gains_.begin();
     value += gains_[v];
     greedy.least_gain = std::min(greedy.least_gain, gains_[v]);
     if (size == problem_.k || !problem_.exactly) greedy.value = std::max(greedy.value, value);
-    gains_[v] = -kHighest;
+    gains_[v] = -kHighest<Value>;
     for (uint32_t i = problem_.offsets[v]; i < problem_.offsets[v + 1]; ++i) {
-      gains_[problem_.neighbors[i]] += problem_.scale.Bonus(problem_.couplings[i]);
+      gains_[problem_.neighbors[i]] += problem_.bonuses[i];
     }
   }
   return greedy;
 }
 
-void Shortlist::Narrow(Value least) {
+template <typename Value>
+void Shortlist<Value>::Narrow(Value least) {
   Drop(least);
   // Each vertex dropped lowers its neighbours' reach. Go on while that pays.
   for (size_t before = SIZE_MAX; vertices_.size() < before - before / 4;) {
@@ -42,32 +45,32 @@ void Shortlist::Narrow(Value least) {
   }
 }
 
-void Shortlist::TightenReach() {
-  // Multiplying by one of these saves a branch that could not be predicted.
-  constexpr double kAttraction[] = {0, -1};
+template <typename Value>
+void Shortlist<Value>::TightenReach() {
   for (const Vertex v : vertices_) {
-    double first = 0;
-    double second = 0;
+    Value first = 0;
+    Value second = 0;
     int count = 0;
     for (uint32_t i = problem_.offsets[v]; i < problem_.offsets[v + 1]; ++i) {
-      const double pull = problem_.couplings[i] * kAttraction[listed_[problem_.neighbors[i]]];
-      const double lesser = first < pull ? first : pull;
-      second = second > lesser ? second : lesser;
-      first = first > pull ? first : pull;
-      count += pull > 0;
+      // Multiplying saves a branch that could not be predicted.
+      const Value bonus = problem_.bonuses[i] * listed_[problem_.neighbors[i]];
+      second = std::max(second, std::min(first, bonus));
+      first = std::max(first, bonus);
+      count += bonus > 0;
     }
-    const int seconds = std::min(count, problem_.k - 1) - 1;
-    reach_[v] = problem_.scale.Bonus(-first) + seconds * problem_.scale.Bonus(-second);
+    reach_[v] = first + (std::min(count, problem_.k - 1) - 1) * second;
   }
 }
 
-void Shortlist::Drop(Value least) {
+template <typename Value>
+void Shortlist<Value>::Drop(Value least) {
   const int others = problem_.k - 1;
-  Largest potentials(others, problem_.exactly ? -problem_.scale.magnitude / problem_.k - 1 : 0);
+  Largest<Value> potentials(others,
+                            problem_.exactly ? -problem_.scale.magnitude / problem_.k - 1 : 0);
   for (const Vertex v : vertices_) potentials.See(Potential(v));
   const Value least_potential = least - potentials.Sum(others);
   // If the size is free, a member that costs more than it brings would be left out.
-  const Value least_share = problem_.exactly ? kLowest : -problem_.scale.tolerance;
+  const Value least_share = problem_.exactly ? kLowest<Value> : -problem_.scale.tolerance;
   size_t kept = 0;
   for (const Vertex v : vertices_) {
     const Value gain = problem_.gains[v];
@@ -80,12 +83,26 @@ void Shortlist::Drop(Value least) {
   vertices_.resize(kept);
 }
 
-void Shortlist::Remove(std::span<const Vertex> vertices) {
+template <typename Value>
+void Shortlist<Value>::Remove(std::span<const Vertex> vertices) {
   for (const Vertex v : vertices) listed_[v] = 0;
   std::erase_if(vertices_, [&](Vertex v) { return !listed_[v]; });
 }
 
-void Shortlist::Sort() {
+template <typename Value>
+std::vector<Vertex> Shortlist<Value>::RemoveSpare() {
+  std::vector<Vertex> spare;
+  int seen = 0;
+  for (const Vertex v : vertices_) {
+    const bool idle = problem_.offsets[v] == problem_.offsets[v + 1] && problem_.gains[v] == 0;
+    if (idle && ++seen >= problem_.k) spare.push_back(v);
+  }
+  if (spare.size() > 1) Remove(std::span(spare).subspan(1));
+  return spare;
+}
+
+template <typename Value>
+void Shortlist<Value>::Sort() {
   if (vertices_.size() == problem_.vertices()) TightenReach();
   order_.clear();
   for (const Vertex v : vertices_) order_.emplace_back(-Potential(v), v);
@@ -93,7 +110,8 @@ void Shortlist::Sort() {
   for (size_t i = 0; i < order_.size(); ++i) vertices_[i] = order_[i].second;
 }
 
-Problem Shortlist::Restrict() {
+template <typename Value>
+Subproblem<Value> Shortlist<Value>::Restrict() {
   const size_t n = vertices_.size();
   place_.resize(problem_.vertices());
   gains_.resize(n);
@@ -107,7 +125,7 @@ Problem Shortlist::Restrict() {
   }
   if (neighbors_.size() < room) {
     neighbors_.resize(room);
-    couplings_.resize(room);
+    bonuses_.resize(room);
   }
   uint32_t size = 0;
   for (size_t i = 0; i < n; ++i) {
@@ -115,13 +133,16 @@ Problem Shortlist::Restrict() {
     for (uint32_t j = problem_.offsets[vertices_[i]]; j < end; ++j) {
       const Vertex u = problem_.neighbors[j];
       neighbors_[size] = place_[u];
-      couplings_[size] = problem_.couplings[j];
+      bonuses_[size] = problem_.bonuses[j];
       size += listed_[u];
     }
     offsets_[i + 1] = size;
   }
   const int k = static_cast<int>(std::min<size_t>(problem_.k, n));
-  return {gains_, offsets_, neighbors_, couplings_, problem_.scale, k, problem_.exactly};
+  return {gains_, offsets_, neighbors_, bonuses_, problem_.scale, k, problem_.exactly};
 }
+
+template class Shortlist<int64_t>;
+template class Shortlist<Exact>;
 
 }  // namespace kstep::search

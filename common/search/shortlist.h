@@ -5,25 +5,31 @@
 #include <span>
 #include <vector>
 
-#include "common/search/problem.h"
+#include "common/search/subproblem.h"
 
 namespace kstep::search {
 
 // What k greedy flips show.
+template <typename Value>
 struct Greedy {
-  Value value = kLowest;        // Of the best allowed set on their way.
-  Value least_gain = kHighest;  // Of any of them.
+  Value value = kLowest<Value>;        // Of the best allowed set on their way.
+  Value least_gain = kHighest<Value>;  // Of any of them.
 };
 
+template <typename Value>
 class Shortlist {
  public:
   // Starts with every vertex. The problem's arrays must outlive the calls that follow.
-  Greedy Reset(const Problem& problem);
+  Greedy<Value> Reset(const Subproblem<Value>& problem);
 
   // Drops vertices that are in no set that is both worth `least` and tied with the best.
   void Narrow(Value least);
 
   void Remove(std::span<const Vertex> vertices);
+
+  // Vertices with no edge and no gain are all alike, and no set needs more than k of them. Removes
+  // the others and returns them, after one that stays.
+  std::vector<Vertex> RemoveSpare();
 
   // Puts the most promising vertices first.
   void Sort();
@@ -31,17 +37,17 @@ class Shortlist {
   std::span<const Vertex> vertices() const { return vertices_; }
 
   // The problem on vertices(), numbered in that order. It lasts until the next call.
-  Problem Restrict();
+  Subproblem<Value> Restrict();
 
  private:
-  Greedy FlipGreedily();
+  Greedy<Value> FlipGreedily();
   void TightenReach();
   void Drop(Value least);
 
   // A set's value is at most the sum of these, since each bonus is shared between two members.
   Value Potential(Vertex v) const { return problem_.gains[v] + reach_[v] / 2; }
 
-  Problem problem_;
+  Subproblem<Value> problem_;
   std::vector<Vertex> vertices_;
   std::vector<uint8_t> listed_;
   std::vector<Value> reach_;  // At least the sum of the bonuses that a vertex has in any set.
@@ -51,7 +57,7 @@ class Shortlist {
   std::vector<Value> gains_;
   std::vector<uint32_t> offsets_;
   std::vector<Vertex> neighbors_;
-  std::vector<double> couplings_;
+  std::vector<Value> bonuses_;
 };
 
 }  // namespace kstep::search

@@ -49,13 +49,7 @@ absl::Status Parse(const SettingsText& text, const char* name, double lowest, do
 
 // The expected vertices and edges of the largest graph of `nodes` vertices.
 double LargestGraph(const Settings& settings, double nodes) {
-  double degree = 0;
-  for (const Family family : settings.family.items) {
-    degree =
-        std::max(degree, family == Family::kErdosRenyi ? settings.p.high * nodes
-                                                       : std::min(settings.degree.high, nodes));
-  }
-  return nodes * (1 + degree / 2);
+  return nodes * (1 + LargestDegree(settings.Source().distribution, nodes) / 2);
 }
 
 absl::Status CheckTogether(const Settings& settings) {
@@ -83,9 +77,11 @@ absl::Status CheckTogether(const Settings& settings) {
 
 }  // namespace
 
-GraphSource Settings::Source(std::vector<Graph> own) const {
-  GraphSource source{.distribution = {family, nodes, p, degree, weights}, .own_share = graph_share};
-  for (Graph& graph : own) source.own.push_back(std::make_shared<const Graph>(std::move(graph)));
+ProblemSource Settings::Source(std::vector<Problem> own) const {
+  ProblemSource source{.distribution = {family, nodes, p, degree, weights},
+                       .own_share = graph_share};
+  for (Problem& problem : own)
+    source.own.push_back(std::make_shared<const Problem>(std::move(problem)));
   return source;
 }
 

@@ -32,8 +32,8 @@ struct Settings {
 #include "common/settings/settings.inc"
 #undef KSTEP_SETTING
 
-  // The random graphs that these settings describe, mixed with the user's `own`.
-  GraphSource Source(std::vector<Graph> own = {}) const;
+  // The random graphs that these settings describe, mixed with the user's `own` problems.
+  ProblemSource Source(std::vector<Problem> own = {}) const;
   bool imitates() const { return balance != Balance::kRl; }
   bool reinforces() const { return balance != Balance::kIl; }
 };

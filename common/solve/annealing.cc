@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "common/solve/union_find.h"
+
 namespace kstep {
 namespace {
 
@@ -13,29 +15,64 @@ constexpr double kCold = 0.08;
 constexpr double kStrong = 0.75;
 constexpr double kWeak = 0.25;
 
+// Neighbours are in one region if their scales are within this factor.
+constexpr float kLikeScale = 4;
+constexpr size_t kSmallestRegion = 8;
+
+double Quantile(std::vector<float>& scales, double share) {
+  const auto at = scales.begin() + static_cast<ptrdiff_t>(share * scales.size());
+  std::ranges::nth_element(scales, at);
+  return *at;
+}
+
+// As positions. There are none if all scales are alike.
+std::vector<std::vector<Vertex>> FindRegions(const SweepGraph& swept,
+                                             std::span<const float> linked) {
+  const auto alike = [](float a, float b) { return std::max(a, b) <= kLikeScale * std::min(a, b); };
+  if (alike(std::ranges::min(linked), std::ranges::max(linked))) return {};
+  UnionFind regions(swept.scales.size());
+  const SweepGraph::Arc* arc = swept.arcs.data();
+  for (Vertex i = 0; i < swept.scales.size(); ++i) {
+    for (uint32_t left = swept.graph.degree(swept.vertices[i]); left > 0; --left, ++arc) {
+      const Vertex j = arc->position;
+      if (j < i && alike(swept.scales[i], swept.scales[j])) regions.Join(i, j);
+    }
+  }
+  return regions.Sets();
+}
+
 }  // namespace
 
-Annealing::Annealing(const Layout& layout) : layout_(layout), temperatures_(layout.scales.size()) {
+Annealing::Annealing(const SweepGraph& swept)
+    : swept_(swept), regions_(1), temperatures_(swept.scales.size()) {
   std::vector<float> scales;
-  for (const float scale : layout.scales) {
-    if (scale > Layout::kLeastScale) scales.push_back(scale);
+  for (const float scale : swept.scales) {
+    if (scale > SweepGraph::kLeastScale) scales.push_back(scale);
   }
   if (scales.empty()) return;
-  const auto quantile = [&](double share) {
-    const auto at = scales.begin() + static_cast<ptrdiff_t>(share * scales.size());
-    std::ranges::nth_element(scales, at);
-    return *at;
-  };
-  strong_ = quantile(kStrong);
-  weak_ = quantile(kWeak);
+  regions_[0] = {Quantile(scales, kStrong), Quantile(scales, kWeak)};
+  for (const std::vector<Vertex>& region : FindRegions(swept, scales)) {
+    if (region.size() < kSmallestRegion) continue;
+    region_of_.resize(swept.scales.size());
+    scales.clear();
+    for (const Vertex i : region) {
+      scales.push_back(swept.scales[i]);
+      region_of_[i] = regions_.size();
+    }
+    regions_.push_back({Quantile(scales, kStrong), Quantile(scales, kWeak)});
+  }
 }
 
 void Annealing::Prepare(double progress, double /*sweeps*/) {
-  const double scale = strong_ * std::pow(weak_ / strong_, progress);
-  const auto temperature =
-      static_cast<float>(std::lerp(kHot, kCold, progress) * scale * kTemperatureOne);
+  std::vector<float> by_region;
+  for (const auto& [strong, weak] : regions_) {
+    const double scale = strong * std::pow(weak / strong, progress);
+    by_region.push_back(
+        static_cast<float>(std::lerp(kHot, kCold, progress) * scale * kTemperatureOne));
+  }
   for (size_t i = 0; i < temperatures_.size(); ++i) {
-    temperatures_[i] = static_cast<int16_t>(std::min(temperature / layout_.scales[i], 32767.0f));
+    const float temperature = by_region[region_of_.empty() ? 0 : region_of_[i]];
+    temperatures_[i] = static_cast<int16_t>(std::min(temperature / swept_.scales[i], 32767.0f));
   }
 }
 

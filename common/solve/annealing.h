@@ -10,16 +10,21 @@ namespace kstep {
 
 class Annealing final : public Rule {
  public:
-  explicit Annealing(const Layout& layout);
+  explicit Annealing(const SweepGraph& swept);
 
   void Prepare(double progress, double sweeps) override;
   void Sweep(Replicas& replicas) const override { replicas.Anneal(temperatures_); }
 
  private:
-  const Layout& layout_;
-  // The scales of the vertices that freeze early and late.
-  double strong_ = 1;
-  double weak_ = 1;
+  const SweepGraph& swept_;
+  // Vertices of like scale that hang together cool on a schedule of their own.
+  struct Region {
+    // The scales of its vertices that freeze early and late.
+    double strong = 1;
+    double weak = 1;
+  };
+  std::vector<Region> regions_;  // The first is the whole graph, for vertices that are in no other.
+  std::vector<uint32_t> region_of_;  // By position; empty if there is just the first.
   std::vector<int16_t> temperatures_;
 };
 

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
-#include <stop_token>
-#include <utility>
+
+#include "common/base/stop.h"
 
 namespace kstep {
 
@@ -20,18 +20,17 @@ struct Budget {
   SecondsClock clock = [] { return 0.0; };
   double deadline = kNoTimeLimit;
   int64_t max_steps = kNoStepLimit;
-  std::stop_token stop;
+  StopCheck stop;
   // About the seconds that one plain pass over the graph takes. Work that cannot be cut short is
   // reckoned in passes, and begun only if it fits.
   double pass_seconds = 0;
   int64_t steps = 0;  // Taken so far.
 
-  bool timed() const { return deadline != kNoTimeLimit; }
   double seconds_left() const { return deadline - clock(); }
   int64_t steps_left() const { return max_steps - steps; }
 
   bool HasTimeFor(double passes) const {
-    return !stop.stop_requested() && seconds_left() > passes * pass_seconds;
+    return !(stop && stop()) && seconds_left() > passes * pass_seconds;
   }
   bool Spent() const { return steps_left() <= 0 || !HasTimeFor(0); }
 

@@ -3,9 +3,9 @@
 #include <cmath>
 #include <numeric>
 
+#include "common/graph/gain_queue.h"
 #include "common/graph/generate.h"
 #include "common/solve/annealing.h"
-#include "common/solve/gain_queue.h"
 #include "common/solve/merge.h"
 #include "common/solve/reduce.h"
 #include "common/solve/sweep_policy.h"
@@ -48,7 +48,7 @@ TEST(Reduction, NeverWorsensACut) {
 TEST(Merge, TakesTheBestOfEachComponent) {
   // Each parent is right on a different copy of one graph, and arbitrary on the others.
   const Graph part = AnyGraph(3, {12, 12});
-  const Answer optimum = BruteForce(part);
+  const ScoredCut optimum = BruteForce(part);
   std::vector<Edge> edges;
   const Vertex n = part.vertices();
   Population population;
@@ -61,7 +61,7 @@ TEST(Merge, TakesTheBestOfEachComponent) {
   }
   const Graph graph(kReplicas * n, edges);
   for (int r = 0; r < kReplicas; ++r) population.cuts[r] = CutValue(graph, SidesOf(population, r));
-  Answer best = Answer::Of(graph, Sides(graph.vertices()));
+  ScoredCut best = ScoredCut::Of(graph, Sides(graph.vertices()));
   Merge(graph, population, kReplicas, Budget(), random, best);
   ASSERT_GT(optimum.cut, 0);
   EXPECT_NEAR(best.cut, kReplicas * optimum.cut, 1e-9);
@@ -70,12 +70,12 @@ TEST(Merge, TakesTheBestOfEachComponent) {
 TEST(Merge, IsNeverWorseThanAParentAndKnowsItsCut) {
   for (uint64_t seed = 0; seed < 60; ++seed) {
     const Graph graph = AnyGraph(seed, {20, 1500});
-    const Layout layout(graph);
-    Annealing annealing(layout);
+    const SweepGraph swept(graph);
+    Annealing annealing(swept);
     Budget budget;
     Random random({seed});
-    const Population population = RunReplicas(layout, annealing, {20}, budget, random);
-    Answer best = Answer::Of(graph, RandomSides(graph.vertices(), random));
+    const Population population = RunReplicas(swept, annealing, {20}, budget, random);
+    ScoredCut best = ScoredCut::Of(graph, RandomSides(graph.vertices(), random));
     Merge(graph, population, kReplicas, budget, random, best);
     ASSERT_NEAR(best.cut, CutValue(graph, best.sides), 1e-7);
     for (int r = 0; r < kReplicas; ++r) {
@@ -88,7 +88,7 @@ TEST(Merge, IsNeverWorseThanAParentAndKnowsItsCut) {
 TEST(Annealing, SamplesTheBoltzmannDistribution) {
   const std::vector<Edge> edges = {{0, 1, 1}, {1, 2, -0.5}, {0, 2, 0.8}, {2, 3, 0.3}, {1, 3, 0.6}};
   const Graph graph(4, edges);
-  const Layout layout(graph);
+  const SweepGraph swept(graph);
   constexpr double kTemperature = 0.9;
   double total = 0, expected = 0;
   for (uint32_t bits = 0; bits < 16; ++bits) {
@@ -97,10 +97,10 @@ TEST(Annealing, SamplesTheBoltzmannDistribution) {
     expected += cut * std::exp(2 * cut / kTemperature);
   }
   std::vector<int16_t> temperatures;
-  for (const float scale : layout.scales)
+  for (const float scale : swept.scales)
     temperatures.push_back(kTemperature / scale * kTemperatureOne);
   Random random({1});
-  Replicas replicas(layout, random);
+  Replicas replicas(swept, random);
   double mean = 0;
   constexpr int kSweeps = 20000;
   for (int sweep = 0; sweep < kSweeps; ++sweep) {
@@ -112,13 +112,13 @@ TEST(Annealing, SamplesTheBoltzmannDistribution) {
 }
 
 // The rule as replicas.h states it, in real numbers and with no noise, for one replica.
-void FollowSlowly(const Layout& layout, const double (&c)[Coefficients::kCount],
+void FollowSlowly(const SweepGraph& swept, const double (&c)[Coefficients::kCount],
                   std::vector<double>& x, std::vector<double>& m) {
-  for (const Vertex v : layout.vertices) {
+  for (const Vertex v : swept.vertices) {
     double pull = 0, squares = 0;
-    for (size_t i = 0; i < layout.graph.degree(v); ++i) {
-      const double weight = layout.graph.weights(v)[i];
-      pull -= weight * x[layout.graph.neighbors(v)[i]];
+    for (size_t i = 0; i < swept.graph.degree(v); ++i) {
+      const double weight = swept.graph.weights(v)[i];
+      pull -= weight * x[swept.graph.neighbors(v)[i]];
       squares += weight * weight;
     }
     const double h = pull / std::sqrt(squares), s = x[v] < 0 ? -1 : 1;
@@ -132,21 +132,21 @@ TEST(Replicas, FollowTheStatedRule) {
   Random random({5});
   const Graph graph =
       GenerateGraph({.nodes = {150}, .p = {0.5}, .weights = {{Weights::kGaussian}}}, random);
-  const Layout layout(graph);
+  const SweepGraph swept(graph);
   constexpr double kRule[] = {0.7, -0.3, 0.05, 0, 0.4, -0.5, 0.1};
   Coefficients coefficients;
   for (int i = 0; i < Coefficients::kCount; ++i) {
     coefficients.lanes[i].fill(std::lround(kRule[i] * Coefficients::One(i)));
   }
-  Replicas replicas(layout, random);
+  Replicas replicas(swept, random);
   const Population start = replicas.population();
   for (int sweep = 0; sweep < 3; ++sweep)
-    replicas.Follow(std::vector(layout.kinds.size(), coefficients));
+    replicas.Follow(std::vector(swept.kinds.size(), coefficients));
   int differences = 0;
   for (int r = 0; r < kReplicas; ++r) {
     std::vector<double> x, m(graph.vertices());
     for (const uint8_t side : SidesOf(start, r)) x.push_back(1 - 2 * side);
-    for (int sweep = 0; sweep < 3; ++sweep) FollowSlowly(layout, kRule, x, m);
+    for (int sweep = 0; sweep < 3; ++sweep) FollowSlowly(swept, kRule, x, m);
     const Sides sides = SidesOf(replicas.population(), r);
     for (Vertex v = 0; v < graph.vertices(); ++v) differences += sides[v] != (x[v] < 0);
   }
@@ -156,19 +156,19 @@ TEST(Replicas, FollowTheStatedRule) {
 
 TEST(Replicas, AreTheSameOnEveryProcessor) {
   const Graph graph = AnyGraph(7, {300, 300});
-  const Layout layout(graph);
+  const SweepGraph swept(graph);
   Random initial({1});
   SweepPolicy::Weights weights = SweepPolicy::Shared(SweepPolicy::InitialParameters(initial));
   for (auto& lanes : weights) {
     for (float& weight : lanes) weight += 0.05 * initial.Gaussian();
   }
   const auto run = [&] {
-    Annealing annealing(layout);
-    SweepPolicy policy(layout, weights);
+    Annealing annealing(swept);
+    SweepPolicy policy(swept, weights);
     Budget budget;
     Random random({2});
-    const Population annealed = RunReplicas(layout, annealing, {30}, budget, random);
-    const Population followed = RunReplicas(layout, policy, {30}, budget, random);
+    const Population annealed = RunReplicas(swept, annealing, {30}, budget, random);
+    const Population followed = RunReplicas(swept, policy, {30}, budget, random);
     return std::tuple(annealed.sides, followed.sides, std::array<double, kReplicas>(followed.cuts));
   };
   const auto expected = run();

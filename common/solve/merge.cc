@@ -6,8 +6,9 @@
 #include <utility>
 #include <vector>
 
+#include "common/graph/descend.h"
+#include "common/graph/edges.h"
 #include "common/solve/annealing.h"
-#include "common/solve/descend.h"
 #include "common/solve/reduce.h"
 
 namespace kstep {
@@ -64,27 +65,30 @@ Pieces FindPieces(const Graph& graph, const Sides& base, std::span<const uint32_
     }
     ++pieces;
   }
-  return {std::move(of), SumEdges(pieces, std::move(edges))};
+  std::vector<double> linear(graph.linear().empty() ? 0 : pieces);
+  for (Vertex v = 0; v < graph.linear().size(); ++v)
+    linear[of[v]] += Coupling(graph.linear(v), base[v], 0);
+  return {std::move(of), SumEdges(pieces, std::move(edges), std::move(linear))};
 }
 
 // Improves `best` by flipping pieces. If there are too many to anneal it returns false, unless told
 // to `insist`: then they just descend.
 bool Mix(const Graph& graph, std::span<const uint32_t> marks, bool insist, const Budget& budget,
-         Random& random, Answer& best) {
+         Random& random, ScoredCut& best) {
   if (!insist && DisputedShare(graph, marks) > kMostDisputed) return false;
   const Pieces pieces = FindPieces(graph, best.sides, marks);
-  const Reduction reduction(pieces.graph);
+  const Reduction<double> reduction(pieces.graph);
   const Graph& core = reduction.core();
-  Answer flips = {Sides(core.vertices()), 0};
+  ScoredCut flips = {Sides(core.vertices()), 0};
   const bool small = core.edges() <= kShrink * graph.edges();
   if (!small && !insist) return false;
   if (core.edges() > 0 && small) {
     Budget inner = budget;
     inner.max_steps = kNoStepLimit;
     inner.pass_seconds *= static_cast<double>(core.edges()) / graph.edges();
-    const Layout layout(core);
-    Annealing annealing(layout);
-    const Population population = RunReplicas(layout, annealing, {kInnerSweeps}, inner, random);
+    const SweepGraph swept(core);
+    Annealing annealing(swept);
+    const Population population = RunReplicas(swept, annealing, {kInnerSweeps}, inner, random);
     Merge(core, population, core.vertices() < kEasyVertices ? 0 : kInnerMixes, inner, random,
           flips);
   }
@@ -102,7 +106,7 @@ bool Mix(const Graph& graph, std::span<const uint32_t> marks, bool insist, const
 }  // namespace
 
 void Merge(const Graph& graph, const Population& population, int mixes, const Budget& budget,
-           Random& random, Answer& best) {
+           Random& random, ScoredCut& best) {
   const auto ranking = population.Ranking();
   std::vector<uint32_t> words = population.sides, marks(graph.vertices());
   // The better of the two is the base, and the other takes the first replica's place.
@@ -131,8 +135,8 @@ void Merge(const Graph& graph, const Population& population, int mixes, const Bu
   }
 }
 
-void Merge(const Graph& graph, const Answer& other, const Budget& budget, Random& random,
-           Answer& best) {
+void Merge(const Graph& graph, const ScoredCut& other, const Budget& budget, Random& random,
+           ScoredCut& best) {
   Population population = {{other.sides.begin(), other.sides.end()}};
   population.cuts.fill(kAbsent);
   population.cuts[0] = other.cut;

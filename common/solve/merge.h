@@ -1,14 +1,14 @@
 // Making one better cut out of several good ones.
 //
-// Two neighbours that lie the same way to one another in every parent are tied together. The
-// pieces so made are the vertices of a much smaller graph, whose cuts include every parent and
-// every mix of them. That graph is reduced, annealed and merged in its turn.
+// Contract every edge that is cut in all of the parents or in none. The pieces so made are the
+// vertices of a much smaller graph, whose cuts include every parent and every mix of them. That
+// graph is reduced, annealed and merged in its turn.
 #pragma once
 
 #include "common/graph/random.h"
-#include "common/solve/answer.h"
 #include "common/solve/budget.h"
 #include "common/solve/replicas.h"
+#include "common/solve/scored_cut.h"
 
 namespace kstep {
 
@@ -19,10 +19,10 @@ inline constexpr double kMixPasses = 30;
 // and the best first, up to `mixes` times and while time allows. It takes none of the budget's
 // steps.
 void Merge(const Graph& graph, const Population& population, int mixes, const Budget& budget,
-           Random& random, Answer& best);
+           Random& random, ScoredCut& best);
 
 // The same for one other cut.
-void Merge(const Graph& graph, const Answer& other, const Budget& budget, Random& random,
-           Answer& best);
+void Merge(const Graph& graph, const ScoredCut& other, const Budget& budget, Random& random,
+           ScoredCut& best);
 
 }  // namespace kstep

@@ -12,25 +12,26 @@ constexpr size_t kCentre = 32;   // This many of a window's first need no window
 
 class WindowedPolicy {
  public:
-  WindowedPolicy(const Graph& graph, const LookaheadPolicy& policy, int k)
-      : graph_(graph),
+  WindowedPolicy(const Problem& problem, const LookaheadPolicy& policy, int k)
+      : graph_(problem.graph()),
         policy_(policy),
         k_(k),
-        scale_(ScaleOf(graph)),
-        row_(graph.vertices(), kOut),
-        centre_in_(graph.vertices()) {}
+        scale_(ScaleOf(problem)),
+        row_(graph_.vertices(), kOut),
+        centre_in_(graph_.vertices()) {}
 
   // Goes on round the graph from where the last call stopped.
-  void operator()(const Cut& cut, const Budget& budget, std::vector<Vertex>& flips) {
+  absl::Status operator()(const Cut& cut, const Budget& budget, std::vector<Vertex>& flips) {
     flips.clear();
     ++call_;
     for (Vertex tried = 0; tried < graph_.vertices() && flips.empty(); ++tried) {
       seed_ = (seed_ + 1) % graph_.vertices();
       if (centre_in_[seed_] == call_ || graph_.degree(seed_) == 0) continue;
-      if (budget.Spent()) return;
+      if (budget.Spent()) break;
       ChooseWindow();
       Follow(StateOfWindow(cut), flips);
     }
+    return absl::OkStatus();
   }
 
  private:
@@ -54,12 +55,14 @@ class WindowedPolicy {
   }
 
   States StateOfWindow(const Cut& cut) const {
+    // The problem may have scaled the cut's graph to whole numbers.
+    const double factor = graph_.weights()[0] / cut.graph().weights()[0];
     States state;
     state.starts.push_back(window_.size());
     state.steps_left = {static_cast<uint32_t>(std::min<size_t>(k_, window_.size()))};
     state.scales = {scale_};
     for (const Vertex v : window_) {
-      state.gains.push_back(cut.gains()[v]);
+      state.gains.push_back(factor * cut.gains()[v]);
       for (size_t i = 0; i < graph_.degree(v); ++i) {
         const Vertex u = graph_.neighbors(v)[i];
         if (row_[u] == kOut) continue;
@@ -73,7 +76,7 @@ class WindowedPolicy {
 
   void Follow(States state, std::vector<Vertex>& flips) const {
     std::vector<Vertex> free = window_;
-    double gain = 0, best_gain = scale_.tolerance();
+    double gain = 0, best_gain = scale_.tolerance;
     size_t best_length = 0;
     while (true) {
       const std::vector<float> scores = policy_.ScoreRows(state);
@@ -106,8 +109,8 @@ class WindowedPolicy {
 
 }  // namespace
 
-Escape PolicyEscape(const Graph& graph, const LookaheadPolicy& policy, int k) {
-  return WindowedPolicy(graph, policy, k);
+Escape PolicyEscape(const Problem& problem, const LookaheadPolicy& policy, int k) {
+  return WindowedPolicy(problem, policy, k);
 }
 
 }  // namespace kstep

@@ -8,7 +8,7 @@ namespace kstep {
 
 // Lets the policy make k flips, and keeps those up to its best point if that gains. On a large
 // graph the policy sees one neighbourhood at a time, with the rest frozen, so that a flip costs the
-// same however large the graph. For one thread; the graph and the policy must outlive it.
-Escape PolicyEscape(const Graph& graph, const LookaheadPolicy& policy, int k);
+// same however large the graph. For one thread; the problem and the policy must outlive it.
+Escape PolicyEscape(const Problem& problem, const LookaheadPolicy& policy, int k);
 
 }  // namespace kstep

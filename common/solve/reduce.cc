@@ -3,148 +3,174 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <type_traits>
 #include <utility>
+
+#include "common/graph/edges.h"
+#include "common/graph/exact.h"
+#include "common/graph/subgraph.h"
 
 namespace kstep {
 namespace {
 
-// Sums of real weights that differ by less than this share are taken as equal.
-constexpr double kRounding = 1e-12;
 // A pass must remove one vertex in this many.
 constexpr Vertex kWorthwhile = 50;
+// The other end of a linear term. It is above every vertex.
+constexpr Vertex kSideZero = ~Vertex{0};
 
-size_t Heaviest(std::span<const double> weights) {
-  return std::ranges::max_element(weights, {}, [](double w) { return std::abs(w); }) -
-         weights.begin();
-}
+// A vertex's edges, with its linear term, if it has one, as the last.
+template <typename Weight>
+struct Star {
+  Star(const BasicGraph<Weight>& graph, Vertex v)
+      : ends(graph.neighbors(v)), weights(graph.weights(v)), linear(graph.linear(v)) {}
 
-bool HasDominantEdge(std::span<const double> weights) {
-  double total = 0, heaviest = 0;
-  for (const double weight : weights) {
-    total += std::abs(weight);
-    heaviest = std::max(heaviest, std::abs(weight));
-  }
-  return heaviest >= total * (0.5 - kRounding);
-}
+  size_t size() const { return ends.size() + (linear != 0); }
+  Vertex end(size_t i) const { return i < ends.size() ? ends[i] : kSideZero; }
+  Weight operator[](size_t i) const { return i < ends.size() ? weights[i] : linear; }
 
-// Calls add(i, j, weight) for the edges between its neighbours i and j that replace a vertex.
-template <typename Add>
-void Bypass(std::span<const double> w, Add add) {
-  if (w.empty()) return;
-  if (HasDominantEdge(w)) {
-    // That edge is satisfied in some best cut, so the vertex moves with its other end.
-    const size_t leader = Heaviest(w);
-    for (size_t i = 0; i < w.size(); ++i) {
-      if (i != leader) add(leader, i, w[leader] > 0 ? -w[i] : w[i]);
+  bool HasDominantEdge() const {
+    Weight total = Abs(linear), heaviest = total;
+    for (const Weight weight : weights) {
+      total += Abs(weight);
+      heaviest = std::max(heaviest, Abs(weight));
     }
-    return;
+    return 2 * heaviest >= total;
   }
-  // The vertex earns |w0 s0 + w1 s1 + w2 s2| / 2. An even function of three sides is a constant
-  // plus a term for each pair.
-  const double none = std::abs(w[0] + w[1] + w[2]);
-  const double apart[] = {std::abs(w[1] + w[2] - w[0]), std::abs(w[0] + w[2] - w[1]),
-                          std::abs(w[0] + w[1] - w[2])};
+
+  std::span<const Vertex> ends;
+  std::span<const Weight> weights;
+  Weight linear;
+};
+
+// The dominant edge is satisfied in some best cut, so the vertex moves with its other end. Calls
+// add(i, j, weight) for the edges between its neighbours i and j that replace it.
+template <typename Weight, typename Add>
+void Contract(const Star<Weight>& w, Add add) {
+  size_t leader = 0;
+  for (size_t i = 1; i < w.size(); ++i) {
+    if (Abs(w[i]) > Abs(w[leader])) leader = i;
+  }
+  for (size_t i = 0; i < w.size(); ++i) {
+    if (i != leader) add(leader, i, w[leader] > 0 ? -w[i] : w[i]);
+  }
+}
+
+// A vertex of degree 3 earns |w0 s0 + w1 s1 + w2 s2| / 2. An even function of three sides is a
+// constant plus a term for each pair. Returns whether those terms kept their fractions.
+template <typename Weight, typename Add>
+bool StarToTriangle(const Star<Weight>& w, Add add) {
+  const Weight none = Abs(w[0] + w[1] + w[2]);
+  const Weight apart[] = {Abs(w[1] + w[2] - w[0]), Abs(w[0] + w[2] - w[1]),
+                          Abs(w[0] + w[1] - w[2])};
+  bool kept = true;
   for (size_t k = 0; k < 3; ++k) {
     const size_t i = (k + 1) % 3, j = (k + 2) % 3;
-    add(i, j, (apart[i] + apart[j] - apart[k] - none) / 4);
+    const Weight fourfold = apart[i] + apart[j] - apart[k] - none;
+    kept &= fourfold / 4 * 4 == fourfold;
+    add(i, j, fourfold / 4);
   }
-}
-
-// Replaces `edges` by the same edges in order of `end`, keeping the order of ties.
-void SortBy(Vertex Edge::*end, Vertex vertices, std::vector<Edge>& edges) {
-  std::vector<uint32_t> next(size_t{vertices} + 1);
-  for (const Edge& edge : edges) ++next[edge.*end + 1];
-  std::partial_sum(next.begin(), next.end(), next.begin());
-  std::vector<Edge> sorted(edges.size());
-  for (const Edge& edge : edges) sorted[next[edge.*end]++] = edge;
-  edges = std::move(sorted);
+  return kept;
 }
 
 }  // namespace
 
-Graph SumEdges(Vertex vertices, std::vector<Edge> edges) {
-  for (Edge& edge : edges) edge = {std::min(edge.u, edge.v), std::max(edge.u, edge.v), edge.weight};
-  SortBy(&Edge::v, vertices, edges);
-  SortBy(&Edge::u, vertices, edges);
-  size_t kept = 0;
-  for (size_t i = 0; i < edges.size();) {
-    Edge sum = {edges[i].u, edges[i].v, 0};
-    double size = 0;
-    for (; i < edges.size() && edges[i].u == sum.u && edges[i].v == sum.v; ++i) {
-      sum.weight += edges[i].weight;
-      size += std::abs(edges[i].weight);
-    }
-    if (std::abs(sum.weight) > kRounding * size) edges[kept++] = sum;
-  }
-  return {vertices, std::span(edges).first(kept)};
-}
-
-Reduction::Reduction(const Graph& graph, const std::function<bool()>& go_on)
+template <typename Weight>
+Reduction<Weight>::Reduction(const BasicGraph<Weight>& graph, const GoOn& go_on)
     : graph_(graph), kept_(graph.vertices()) {
   std::iota(kept_.begin(), kept_.end(), 0);
-  while (go_on() && RemoveSome()) {
+  while (RemoveSome(go_on)) {
   }
 }
 
 // Removes vertices that share no edge, so that each can be bypassed on its own.
-bool Reduction::RemoveSome() {
-  const Graph& graph = core();
+template <typename Weight>
+bool Reduction<Weight>::RemoveSome(const GoOn& go_on) {
+  const BasicGraph<Weight>& graph = core();
+  if (go_on && !go_on(graph, 1)) return false;
   constexpr Vertex kGone = ~Vertex{0};
   std::vector<Vertex> renumbered(graph.vertices());
   std::vector<Vertex> kept;
+  std::vector<Weight> linear;
   for (Vertex v = 0; v < graph.vertices(); ++v) {
-    if ((graph.degree(v) <= 3 || HasDominantEdge(graph.weights(v))) &&
-        std::ranges::none_of(graph.neighbors(v),
-                             [&](Vertex u) { return renumbered[u] == kGone; })) {
+    const Star star(graph, v);
+    if ((star.size() <= 3 || star.HasDominantEdge()) &&
+        std::ranges::none_of(star.ends, [&](Vertex u) { return renumbered[u] == kGone; })) {
       renumbered[v] = kGone;
-    } else {
-      renumbered[v] = kept.size();
-      kept.push_back(kept_[v]);
+      continue;
     }
+    renumbered[v] = kept.size();
+    kept.push_back(kept_[v]);
+    if (!graph.linear().empty()) linear.push_back(star.linear);
   }
-  if (graph.vertices() - kept.size() <= graph.vertices() / kWorthwhile) return false;
+  const size_t gone = graph.vertices() - kept.size();
+  if (gone <= graph.vertices() / kWorthwhile) return false;
+  if (go_on && !go_on(graph, static_cast<double>(gone) / graph.vertices())) return false;
 
-  std::vector<Edge> edges;
+  std::vector<BasicEdge<Weight>> edges;
   edges.reserve(graph.edges());
-  graph.ForEachEdge([&](Vertex u, Vertex v, double weight) {
+  graph.ForEachEdge([&](Vertex u, Vertex v, Weight weight) {
     if (renumbered[u] != kGone && renumbered[v] != kGone) {
       edges.push_back({renumbered[u], renumbered[v], weight});
     }
   });
+  bool halved = false;
   for (Vertex v = 0; v < graph.vertices(); ++v) {
     if (renumbered[v] != kGone) continue;
-    const auto neighbors = graph.neighbors(v);
-    Bypass(graph.weights(v), [&](size_t i, size_t j, double weight) {
-      edges.push_back({renumbered[neighbors[i]], renumbered[neighbors[j]], weight});
-    });
-    for (size_t i = 0; i < neighbors.size(); ++i) {
-      removed_.push_back({kept_[v], kept_[neighbors[i]], graph.weights(v)[i]});
+    const Star star(graph, v);
+    const auto add = [&](size_t i, size_t j, Weight weight) {
+      const Vertex low = star.end(std::min(i, j)), high = star.end(std::max(i, j));
+      if (high != kSideZero) return edges.push_back({renumbered[low], renumbered[high], weight});
+      linear[renumbered[low]] += weight;
+    };
+    if (star.HasDominantEdge()) {
+      Contract(star, add);
+    } else {
+      truncated_ |= !StarToTriangle(star, add);
+      halved = true;
+    }
+    for (size_t i = 0; i < star.size(); ++i) {
+      const Vertex end = star.end(i);
+      removed_.push_back({kept_[v], end == kSideZero ? end : kept_[end], star[i]});
     }
   }
+  halvings_ += halved;
   kept_ = std::move(kept);
-  core_ = Graph();  // Frees the old one first.
-  core_ = SumEdges(kept_.size(), std::move(edges));
+  core_ = {};  // Frees the old one first.
+  core_ = SumEdges(kept_.size(), std::move(edges), std::move(linear));
   return true;
 }
 
-Sides Reduction::Expand(std::span<const uint8_t> core_sides) const {
+// No step raises the sum of the weights' sizes, and each pass needs at most one more bit.
+template <typename Weight>
+bool Reduction<Weight>::IsExact() const {
+  if constexpr (!std::is_floating_point_v<Weight>) return !truncated_;
+  double size = 0;
+  for (const Weight weight : graph_.weights()) size += static_cast<double>(Abs(weight));
+  for (const Weight term : graph_.linear()) size += static_cast<double>(Abs(term));
+  return std::ldexp(size, halvings_) < 0x1p50;
+}
+
+template <typename Weight>
+Sides Reduction<Weight>::Expand(std::span<const uint8_t> core_sides) const {
   Sides sides(graph_.vertices());
-  for (size_t v = 0; v < kept_.size(); ++v) sides[kept_[v]] = core_sides[v];
+  Scatter(core_sides, kept_, sides);
   for (auto edge = removed_.rbegin(); edge != removed_.rend();) {
     const Vertex v = edge->u;
-    double gain = 0;
+    Weight gain = 0;
     for (; edge != removed_.rend() && edge->u == v; ++edge) {
-      gain += Coupling(edge->weight, 0, sides[edge->v]);
+      gain += Coupling(edge->weight, 0, edge->v == kSideZero ? 0 : sides[edge->v]);
     }
     sides[v] = gain > 0;
   }
   return sides;
 }
 
-Sides Reduction::Restrict(std::span<const uint8_t> sides) const {
-  Sides core_sides(kept_.size());
-  for (size_t v = 0; v < kept_.size(); ++v) core_sides[v] = sides[kept_[v]];
-  return core_sides;
+template <typename Weight>
+Sides Reduction<Weight>::Restrict(std::span<const uint8_t> sides) const {
+  return Gather(sides, kept_);
 }
+
+template class Reduction<double>;
+template class Reduction<Exact>;
 
 }  // namespace kstep

@@ -1,3 +1,16 @@
+// The kernel's numbers are 16-bit fixed point. MulFixedPoint15(a, b) is a · b / 2^15.
+//
+//   number                          one is    range
+//   position x, noise               2^15      ±1
+//   pull, field, bias               2^12      ±8, in units of the vertex's scale
+//   coefficient of a field          2^12      ±8
+//   other coefficients, memory      2^9       ±64
+//   temperature                     2^13      0 to 4, in units of the vertex's scale
+//   exponential draw                2^11      0 to 16
+//   loss, and the loss allowed      2^9       of twice the cut, in units of the scale
+//
+// A vertex's side is the sign bit of x. With that bit spread over a lane, XOR negates a number to
+// within one unit, and subtracting the lane afterwards makes it exact.
 #include "common/solve/replicas.h"
 
 #include <sys/mman.h>
@@ -23,7 +36,7 @@ using Vector = hn::Vec<Tag>;
 constexpr Tag d;
 constexpr int kWidth = hn::MaxLanes(d);
 
-HWY_INLINE Vector Pull(const Layout::Arc& arc, const int16_t* positions) {
+HWY_INLINE Vector Pull(const SweepGraph::Arc& arc, const int16_t* positions) {
 #if HWY_TARGET == HWY_SCALAR
   const Vector pull = hn::Set(d, arc.pull[0]);
 #else
@@ -35,14 +48,17 @@ HWY_INLINE Vector Pull(const Layout::Arc& arc, const int16_t* positions) {
 }
 
 // In units of kFieldOne. No pull is more than one, so four add up without overflow.
-HWY_INLINE Vector Field(const Layout::Arc* arc, uint32_t degree, const int16_t* x) {
-  const Layout::Arc* const end = arc + degree;
+HWY_INLINE Vector Field(const SweepGraph::Arc* arc, uint32_t degree, const int16_t* x,
+                        const int16_t* bias) {
+  const SweepGraph::Arc* const end = arc + degree;
   Vector field = hn::Zero(d);
   if (degree & 1) field = Pull(*arc++, x);
   if (degree & 2) {
     field = hn::Add(field, hn::Add(Pull(arc[0], x), Pull(arc[1], x)));
     arc += 2;
   }
+  // Early, since the edges often cancel it, and sums saturate.
+  if (bias != nullptr) field = hn::SaturatedAdd(field, hn::Set(d, *bias));
   for (; arc != end; arc += 4) {
     field = hn::SaturatedAdd(field, hn::Add(hn::Add(Pull(arc[0], x), Pull(arc[1], x)),
                                             hn::Add(Pull(arc[2], x), Pull(arc[3], x))));
@@ -53,29 +69,37 @@ HWY_INLINE Vector Field(const Layout::Arc* arc, uint32_t degree, const int16_t* 
 // The sweep that both rules share. make_rule(kind, lane) returns a function that takes a position,
 // its x, its field and a draw from `table`, and returns the new x. A draw is a slice of the table
 // at a random place, which costs one load.
-template <typename MakeRule>
-HWY_INLINE uint64_t Sweep(const Layout& layout, Lanes* positions, const int16_t* table,
-                          uint64_t chance, const MakeRule& make_rule) {
-  const Layout::Arc* group_arcs = layout.arcs.data();
+template <bool kBiased, typename MakeRule>
+HWY_INLINE uint64_t SweepWith(const SweepGraph& swept, Lanes* positions, const int16_t* table,
+                              uint64_t rng_state, const MakeRule& make_rule) {
+  const SweepGraph::Arc* group_arcs = swept.arcs.data();
+  const int16_t* const biases = swept.biases.data();
   size_t begin = 0;
-  for (const Layout::Group group : layout.groups) {
-    const uint64_t group_chance = chance;
+  for (const SweepGraph::Group group : swept.groups) {
+    const uint64_t group_rng_state = rng_state;
     for (int lane = 0; lane < kReplicas; lane += kWidth) {
       const auto rule = make_rule(group.kind, lane);
       int16_t* const x = reinterpret_cast<int16_t*>(positions) + lane;
-      const Layout::Arc* arcs = group_arcs;
-      chance = group_chance;
+      const SweepGraph::Arc* arcs = group_arcs;
+      rng_state = group_rng_state;
       for (size_t i = begin; i < group.end; ++i, arcs += group.degree) {
-        chance = chance * 6364136223846793005 + 1442695040888963407;
-        const Vector draw = hn::LoadU(d, table + (chance >> 52) + lane);
-        const Vector field = Field(arcs, group.degree, x);
+        rng_state = rng_state * 6364136223846793005 + 1442695040888963407;
+        const Vector draw = hn::LoadU(d, table + (rng_state >> 52) + lane);
+        const Vector field = Field(arcs, group.degree, x, kBiased ? biases + i : nullptr);
         hn::Store(rule(i, hn::Load(d, x + i * kReplicas), field, draw), d, x + i * kReplicas);
       }
     }
     group_arcs += (group.end - begin) * group.degree;
     begin = group.end;
   }
-  return chance;
+  return rng_state;
+}
+
+template <typename MakeRule>
+HWY_INLINE uint64_t Sweep(const SweepGraph& swept, Lanes* positions, const int16_t* table,
+                          uint64_t rng_state, const MakeRule& make_rule) {
+  return swept.biases.empty() ? SweepWith<false>(swept, positions, table, rng_state, make_rule)
+                              : SweepWith<true>(swept, positions, table, rng_state, make_rule);
 }
 
 struct Metropolis {
@@ -106,19 +130,20 @@ struct Linear {
     later = hn::SaturatedAdd(later, hn::MulFixedPoint15(field, c[kLaterField]));
     hn::Store(later, d, memories + i * kReplicas);
     constexpr int16_t kMost = Coefficients::kSumOne - 1;
+    // From a sum's units to a position's.
     return hn::ShiftLeft<6>(hn::Min(hn::Max(now, hn::Set(d, -kMost)), hn::Set(d, kMost)));
   }
 };
 
-uint64_t AnnealSweep(const Layout& layout, Lanes* positions, const int16_t* exponentials,
-                     uint64_t chance, const int16_t* temperatures) {
-  return Sweep(layout, positions, exponentials, chance,
+uint64_t AnnealSweep(const SweepGraph& swept, Lanes* positions, const int16_t* exponentials,
+                     uint64_t rng_state, const int16_t* temperatures) {
+  return Sweep(swept, positions, exponentials, rng_state,
                [&](uint32_t, int) { return Metropolis{temperatures}; });
 }
 
-uint64_t FollowSweep(const Layout& layout, Lanes* positions, const int16_t* noise, uint64_t chance,
-                     const Coefficients* coefficients, Lanes* memories) {
-  return Sweep(layout, positions, noise, chance, [&](uint32_t kind, int lane) HWY_ATTR {
+uint64_t FollowSweep(const SweepGraph& swept, Lanes* positions, const int16_t* noise,
+                     uint64_t rng_state, const Coefficients* coefficients, Lanes* memories) {
+  return Sweep(swept, positions, noise, rng_state, [&](uint32_t kind, int lane) HWY_ATTR {
     Linear rule;
     for (int i = 0; i < Coefficients::kCount; ++i) {
       rule.c[i] = hn::Load(d, &coefficients[kind].lanes[i][lane]);
@@ -128,8 +153,8 @@ uint64_t FollowSweep(const Layout& layout, Lanes* positions, const int16_t* nois
   });
 }
 
-void ReadSides(const Layout& layout, const Lanes* positions, uint32_t* sides) {
-  for (size_t i = 0; i < layout.vertices.size(); ++i) {
+void ReadSides(const SweepGraph& swept, const Lanes* positions, uint32_t* sides) {
+  for (size_t i = 0; i < swept.vertices.size(); ++i) {
     uint32_t word = 0;
     for (int lane = 0; lane < kReplicas; lane += kWidth) {
       uint8_t bytes[8] = {};
@@ -138,7 +163,7 @@ void ReadSides(const Layout& layout, const Lanes* positions, uint32_t* sides) {
         word |= uint32_t{bytes[byte]} << (lane + 8 * byte);
       }
     }
-    sides[layout.vertices[i]] = word;
+    sides[swept.vertices[i]] = word;
   }
 }
 
@@ -150,19 +175,22 @@ void AddUpCuts(const Graph& graph, const uint32_t* sides, double* cuts) {
   for (int r = 0; r < kReplicas; ++r) bits[r] = uint64_t{1} << r;
   hn::Vec<decltype(dd)> sums[kParts];
   for (auto& sum : sums) sum = hn::Zero(dd);
+  const auto add = [&](uint32_t replicas, double term) HWY_ATTR {
+    const auto chosen = hn::Set(du, replicas);
+    const auto weight = hn::Set(dd, term);
+    for (int part = 0; part < kParts; ++part) {
+      const auto cut =
+          hn::RebindMask(dd, hn::TestBit(chosen, hn::Load(du, &bits[part * kDoubles])));
+      sums[part] = hn::IfThenElse(cut, hn::Add(sums[part], weight), sums[part]);
+    }
+  };
   for (Vertex u = 0; u < graph.vertices(); ++u) {
     const auto neighbors = graph.neighbors(u);
     // Both ends count each edge: that is quicker than a branch that cannot be foreseen.
-    for (size_t i = 0; i < neighbors.size(); ++i) {
-      const auto apart = hn::Set(du, sides[u] ^ sides[neighbors[i]]);
-      const auto weight = hn::Set(dd, graph.weights(u)[i]);
-      for (int part = 0; part < kParts; ++part) {
-        const auto cut =
-            hn::RebindMask(dd, hn::TestBit(apart, hn::Load(du, &bits[part * kDoubles])));
-        sums[part] = hn::IfThenElse(cut, hn::Add(sums[part], weight), sums[part]);
-      }
-    }
+    for (size_t i = 0; i < neighbors.size(); ++i)
+      add(sides[u] ^ sides[neighbors[i]], graph.weights(u)[i]);
   }
+  for (Vertex u = 0; u < graph.linear().size(); ++u) add(sides[u], 2 * graph.linear(u));
   for (int part = 0; part < kParts; ++part) {
     hn::Store(hn::Mul(sums[part], hn::Set(dd, 0.5)), dd, cuts + part * kDoubles);
   }
@@ -214,6 +242,12 @@ int16_t Rounded(int16_t x) { return x < 0 ? INT16_MIN : INT16_MAX; }
 
 }  // namespace
 
+Sides Population::SidesOf(int replica) const {
+  Sides own(sides.size());
+  for (size_t v = 0; v < sides.size(); ++v) own[v] = (sides[v] >> replica) & 1;
+  return own;
+}
+
 std::array<int, kReplicas> Population::Ranking() const {
   std::array<int, kReplicas> ranking;
   std::iota(ranking.begin(), ranking.end(), 0);
@@ -221,10 +255,10 @@ std::array<int, kReplicas> Population::Ranking() const {
   return ranking;
 }
 
-Replicas::Replicas(const Layout& layout, Random& random)
-    : layout_(layout),
-      positions_(ZerosOnHugePages(layout.vertices.size())),
-      chance_(random.Bits()) {
+Replicas::Replicas(const SweepGraph& swept, Random& random)
+    : swept_(swept),
+      positions_(ZerosOnHugePages(swept.vertices.size())),
+      rng_state_(random.Bits()) {
   for (Lanes& lanes : positions_) {
     for (int lane = 0; lane < kReplicas; lane += 4) {
       const uint64_t bits = random.Bits();
@@ -236,22 +270,22 @@ Replicas::Replicas(const Layout& layout, Random& random)
 
 void Replicas::Place(std::span<const uint8_t> sides) {
   for (size_t i = 0; i < positions_.size(); ++i) {
-    positions_[i].fill(sides[layout_.vertices[i]] ? INT16_MIN : INT16_MAX);
+    positions_[i].fill(sides[swept_.vertices[i]] ? INT16_MIN : INT16_MAX);
   }
 }
 
 void Replicas::Anneal(std::span<const int16_t> temperatures) {
   // Times a temperature, these are in the units of Metropolis's loss.
   static const Table exponentials = Tabulate([](double p) { return -2048 * std::log(p); });
-  chance_ = HWY_DYNAMIC_DISPATCH(AnnealSweep)(layout_, positions_.data(), exponentials.data(),
-                                              chance_, temperatures.data());
+  rng_state_ = HWY_DYNAMIC_DISPATCH(AnnealSweep)(swept_, positions_.data(), exponentials.data(),
+                                                 rng_state_, temperatures.data());
 }
 
 void Replicas::Follow(std::span<const Coefficients> coefficients) {
   static const Table noise = Tabulate([](double p) { return 32768 * (2 * p - 1); });
   if (memories_.empty()) memories_ = ZerosOnHugePages(positions_.size());
-  chance_ = HWY_DYNAMIC_DISPATCH(FollowSweep)(layout_, positions_.data(), noise.data(), chance_,
-                                              coefficients.data(), memories_.data());
+  rng_state_ = HWY_DYNAMIC_DISPATCH(FollowSweep)(swept_, positions_.data(), noise.data(),
+                                                 rng_state_, coefficients.data(), memories_.data());
 }
 
 void Replicas::Quench() {
@@ -277,8 +311,8 @@ void Replicas::Resample(const std::array<int, kReplicas>& parents) {
 
 Population Replicas::population() const {
   Population population{std::vector<uint32_t>(positions_.size())};
-  HWY_DYNAMIC_DISPATCH(ReadSides)(layout_, positions_.data(), population.sides.data());
-  HWY_DYNAMIC_DISPATCH(AddUpCuts)(layout_.graph, population.sides.data(), population.cuts.data());
+  HWY_DYNAMIC_DISPATCH(ReadSides)(swept_, positions_.data(), population.sides.data());
+  HWY_DYNAMIC_DISPATCH(AddUpCuts)(swept_.graph, population.sides.data(), population.cuts.data());
   return population;
 }
 

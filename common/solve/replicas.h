@@ -9,7 +9,7 @@
 
 #include "common/graph/cut.h"
 #include "common/graph/random.h"
-#include "common/solve/layout.h"
+#include "common/solve/sweep_graph.h"
 
 namespace kstep {
 
@@ -25,12 +25,15 @@ struct Population {
   std::vector<uint32_t> sides;  // For each vertex, bit r is its side in replica r.
   PerReplica<double> cuts;
 
+  Sides SidesOf(int replica) const;
+
   // The replicas, from the largest cut down.
   std::array<int, kReplicas> Ranking() const;
 };
 
 // A vertex holds a position x in [-1, 1], whose sign s is its side, and a memory m. With the field
-// of its neighbours h = -sum w x(u) / scale, and noise drawn evenly from [-1, 1], a visit sets
+// of its neighbours h = -(linear + sum w x(u)) / scale, and noise drawn evenly from [-1, 1], a
+// visit sets
 //
 //   x' = clip(m + field h + position x + side s + noise_size noise)
 //   m' = later_field h + later_position x + later_side s
@@ -53,8 +56,8 @@ inline constexpr int kTemperatureOne = 1 << 13;
 
 class Replicas {
  public:
-  // Starts from random sides. The layout must outlive the replicas.
-  Replicas(const Layout& layout, Random& random);
+  // Starts from random sides. The graph must outlive the replicas.
+  Replicas(const SweepGraph& swept, Random& random);
 
   // Puts every replica at these sides.
   void Place(std::span<const uint8_t> sides);
@@ -74,10 +77,10 @@ class Replicas {
   Population population() const;
 
  private:
-  const Layout& layout_;
+  const SweepGraph& swept_;
   std::vector<Lanes> positions_;
   std::vector<Lanes> memories_;  // Empty until the first Follow.
-  uint64_t chance_;
+  uint64_t rng_state_;
 };
 
 }  // namespace kstep

@@ -1,9 +1,8 @@
 #include "common/solve/restarts.h"
 
-#include <memory>
-
+#include "common/base/status.h"
+#include "common/graph/gain_queue.h"
 #include "common/search/search.h"
-#include "common/solve/gain_queue.h"
 
 namespace kstep {
 namespace {
@@ -12,24 +11,30 @@ constexpr double kRestartPasses = 4;
 
 class Climber {
  public:
-  Climber(const Graph& graph, const Escape& escape, Budget& budget, Random& random)
-      : escape_(escape), budget_(budget), random_(random), keys_(graph), queue_(graph.vertices()) {}
+  Climber(const Graph& graph, double tolerance, const Escape& escape, Budget& budget,
+          Random& random)
+      : escape_(escape),
+        budget_(budget),
+        random_(random),
+        keys_(tolerance),
+        queue_(graph.vertices()) {}
 
-  void Climb(Cut& cut) {
+  absl::Status Climb(Cut& cut) {
     queue_.Fill(cut.graph().vertices(), [&](Vertex v) { return Key(cut, v); });
     Pacer pacer(budget_);
     while (!pacer.Spent()) {
-      if (const Vertex v = queue_.Top(); cut.gains()[v] > keys_.grain()) {
+      if (const Vertex v = queue_.Top(); cut.gains()[v] > keys_.tolerance()) {
         Flip(cut, v, pacer);
         continue;
       }
-      if (!escape_ || budget_.Spent()) return;
-      escape_(cut, budget_, flips_);
-      if (flips_.empty() || flips_.size() > budget_.steps_left()) return;
+      if (!escape_ || budget_.Spent()) break;
+      KSTEP_RETURN_IF_ERROR(escape_(cut, budget_, flips_));
+      if (flips_.empty() || flips_.size() > budget_.steps_left()) break;
       double gain = 0;
       for (const Vertex v : flips_) gain += Flip(cut, v, pacer);
-      if (gain <= keys_.grain()) return;
+      if (gain <= keys_.tolerance()) break;
     }
+    return absl::OkStatus();
   }
 
  private:
@@ -53,27 +58,30 @@ class Climber {
 
 }  // namespace
 
-Escape ExactEscape(int k) {
-  return [k, searcher = std::make_shared<Searcher>()](const Cut& cut, const Budget& budget,
-                                                      std::vector<Vertex>& flips) {
-    if (!searcher->FindImprovement(cut, k, &flips, [&] { return budget.Spent(); }).ok()) {
-      flips.clear();
-    }
+Escape ExactEscape(const Problem& problem, int k) {
+  return [&problem, k](const Cut& cut, const Budget& budget, std::vector<Vertex>& flips) {
+    flips.clear();
+    const absl::Status status =
+        FindImprovement({&problem, cut.sides(), k}, &flips, [&] { return budget.Spent(); });
+    return absl::IsCancelled(status) ? absl::OkStatus() : At("`method=lookahead`", status);
   };
 }
 
-void SearchWithRestarts(const Graph& graph, const Escape& escape, Budget& budget, Random& random,
-                        const OnBetter& on_better, Answer& best) {
-  Climber climber(graph, escape, budget, random);
+absl::Status SearchWithRestarts(const Graph& graph, double tolerance, const Escape& escape,
+                                Budget& budget, Random& random, const Listener& listener,
+                                ScoredCut& best) {
+  Climber climber(graph, tolerance, escape, budget, random);
   for (bool first = true; !budget.Spent() && budget.HasTimeFor(kRestartPasses); first = false) {
     ++budget.steps;
     Cut cut(graph, first ? best.sides : RandomSides(graph.vertices(), random));
-    climber.Climb(cut);
+    KSTEP_RETURN_IF_ERROR(climber.Climb(cut));
+    if (listener.on_sample) listener.on_sample(cut.sides());
     if (const double value = CutValue(graph, cut.sides()); value > best.cut) {
       best = {cut.sides(), value};
-      on_better(best);
+      listener.on_better(best.sides, budget.steps);
     }
   }
+  return absl::OkStatus();
 }
 
 }  // namespace kstep

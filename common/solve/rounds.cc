@@ -34,21 +34,21 @@ constexpr int64_t kSweepsForEachMix = 64;  // So that merging takes a small part
 
 class Rounds {
  public:
-  Rounds(const Layout& layout, Rule& rule, bool merge, Budget& budget, Random& random,
-         const OnBetter& on_better, Answer& best)
-      : layout_(layout),
+  Rounds(const SweepGraph& swept, Rule& rule, bool merge, Budget& budget, Random& random,
+         const Listener& listener, ScoredCut& best)
+      : swept_(swept),
         rule_(rule),
         merge_(merge),
         budget_(budget),
         random_(random),
-        on_better_(on_better),
+        listener_(listener),
         best_(best),
         sweep_seconds_(kSweepPasses * budget.pass_seconds),
         merge_seconds_(merge ? 2 * kMixPasses * budget.pass_seconds : 0) {}
 
   void Search() {
     const double longest_useful =
-        std::min(kFirstRound + kSweepsForEachVertex * layout_.vertices.size(), kLongestRound);
+        std::min(kFirstRound + kSweepsForEachVertex * swept_.vertices.size(), kLongestRound);
     for (double longest = kFirstRound; CanRun();) {
       // Lengths are reckoned back from the end, so that the last round is the longest.
       double sweeps = std::min<double>(SweepsInTime(), budget_.steps_left());
@@ -105,30 +105,32 @@ class Rounds {
 
     const double began = budget_.clock();
     const int64_t steps_before = budget_.steps;
-    const Population population = RunReplicas(layout_, rule_, plan, budget_, random_);
+    const Population population = RunReplicas(swept_, rule_, plan, budget_, random_);
     const double ended = budget_.clock();
     const int64_t done = std::max<int64_t>(budget_.steps - steps_before, 1);
     sweep_seconds_ = (ended - began) / done;
 
     const double cut_before = best_.cut;
     const int mixes = merge_ ? std::min<int64_t>(1 + done / kSweepsForEachMix, kReplicas) : 0;
-    Merge(layout_.graph, population, mixes, budget_, random_, best_);
+    Merge(swept_.graph, population, mixes, budget_, random_, best_);
     merge_seconds_ = budget_.clock() - ended;
     const auto ranking = population.Ranking();
     const double top = population.cuts[ranking[0]],
                  median = population.cuts[ranking[kReplicas / 2]];
     merges_well_ |= plan.start == nullptr && top > median &&
                     best_.cut - std::max(top, cut_before) > kMergesWell * (top - median);
-    if (best_.cut > cut_before) on_better_(best_);
+    if (best_.cut > cut_before) listener_.on_better(best_.sides, budget_.steps);
+    for (int r = 0; listener_.on_sample && r < kReplicas; ++r)
+      listener_.on_sample(population.SidesOf(r));
   }
 
-  const Layout& layout_;
+  const SweepGraph& swept_;
   Rule& rule_;
   const bool merge_;
   Budget& budget_;
   Random& random_;
-  const OnBetter& on_better_;
-  Answer& best_;
+  const Listener& listener_;
+  ScoredCut& best_;
   bool merges_well_ = false;
   // As last measured.
   double sweep_seconds_;
@@ -137,9 +139,9 @@ class Rounds {
 
 }  // namespace
 
-void SearchInRounds(const Layout& layout, Rule& rule, bool merge, Budget& budget, Random& random,
-                    const OnBetter& on_better, Answer& best) {
-  Rounds(layout, rule, merge, budget, random, on_better, best).Search();
+void SearchInRounds(const SweepGraph& swept, Rule& rule, bool merge, Budget& budget, Random& random,
+                    const Listener& listener, ScoredCut& best) {
+  Rounds(swept, rule, merge, budget, random, listener, best).Search();
 }
 
 }  // namespace kstep

@@ -1,8 +1,8 @@
 // The search that annealing and the sweep policy share. They differ in their rule alone.
 #pragma once
 
-#include "common/solve/answer.h"
 #include "common/solve/rule.h"
+#include "common/solve/scored_cut.h"
 
 namespace kstep {
 
@@ -10,7 +10,7 @@ namespace kstep {
 // grow, so that a good cut is at hand early and yet most of the budget goes to the longest.
 // With `merge`, replicas are selected during each run and merged after it, and a round ends with
 // reheats of the best cut.
-void SearchInRounds(const Layout& layout, Rule& rule, bool merge, Budget& budget, Random& random,
-                    const OnBetter& on_better, Answer& best);
+void SearchInRounds(const SweepGraph& swept, Rule& rule, bool merge, Budget& budget, Random& random,
+                    const Listener& listener, ScoredCut& best);
 
 }  // namespace kstep

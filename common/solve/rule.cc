@@ -46,14 +46,14 @@ class Selection {
 
 }  // namespace
 
-Population RunReplicas(const Layout& layout, Rule& rule, const RunPlan& plan, Budget& budget,
+Population RunReplicas(const SweepGraph& swept, Rule& rule, const RunPlan& plan, Budget& budget,
                        Random& random) {
-  Replicas replicas(layout, random);
+  Replicas replicas(swept, random);
   if (plan.start != nullptr) replicas.Place(*plan.start);
   const double began = budget.clock();
   const int64_t stages =
       std::clamp(plan.sweeps / kSweepsInStage, std::min(plan.sweeps, kFewestStages), kMostStages);
-  const size_t work = layout.arcs.size() + 8 * layout.vertices.size() + 1;
+  const size_t work = swept.arcs.size() + 8 * swept.vertices.size() + 1;
   const int64_t batch = 1 + std::min<int64_t>(kWorkBetweenChecks / work, plan.sweeps / stages / 4);
   Selection selection;
   int64_t done = 0;

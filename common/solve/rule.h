@@ -9,7 +9,7 @@
 
 namespace kstep {
 
-// A rule belongs to one layout and one thread.
+// A rule belongs to one graph and one thread.
 class Rule {
  public:
   virtual ~Rule() = default;
@@ -32,7 +32,7 @@ struct RunPlan {
 };
 
 // Each sweep is a step of the budget. If the budget runs out, the run is quenched where it stands.
-Population RunReplicas(const Layout& layout, Rule& rule, const RunPlan& plan, Budget& budget,
+Population RunReplicas(const SweepGraph& swept, Rule& rule, const RunPlan& plan, Budget& budget,
                        Random& random);
 
 }  // namespace kstep

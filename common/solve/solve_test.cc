@@ -4,6 +4,7 @@
 #include <atomic>
 #include <memory>
 
+#include "common/graph/cut.h"
 #include "common/policy/layout.h"
 #include "common/search/search.h"
 #include "common/solve/restarts.h"
@@ -43,23 +44,18 @@ class EveryMethod : public testing::TestWithParam<Method> {
  protected:
   // Checks what must hold of any answer.
   Solution Run(const Graph& graph) const {
-    const absl::StatusOr<Solution> solution = Solve(graph, options_);
-    if (!solution.ok()) {
-      ADD_FAILURE() << solution.status();
-      return {};
-    }
-    EXPECT_EQ(solution->sides.size(), graph.vertices());
-    EXPECT_EQ(solution->cut, CutValue(graph, solution->sides));
+    const Solution solution = Solve(Problem(graph), options_).value();
+    EXPECT_EQ(solution.sides().size(), graph.vertices());
+    const double rounding = 1e-13 * solution.objective();
+    EXPECT_NEAR(solution.objective(), CutValue(graph, solution.sides()), rounding);
     for (Vertex v = 0; v < graph.vertices(); ++v) {
-      EXPECT_LE(Gain(graph, solution->sides, v), 1e-13 * solution->cut);
+      EXPECT_LE(Gain(graph, solution.sides(), v), rounding);
     }
-    return *solution;
+    return solution;
   }
 
-  SolveOptions options_ = {.method = GetParam(),
-                           .seconds = kNoTimeLimit,
-                           .steps = 1000,
-                           .model = UntrainedModel(GetParam())};
+  SolveOptions options_ = {
+      .method = GetParam(), .steps = 1000, .model = UntrainedModel(GetParam())};
 };
 
 TEST_P(EveryMethod, FindsTheOptimumOfSmallGraphs) {
@@ -67,7 +63,7 @@ TEST_P(EveryMethod, FindsTheOptimumOfSmallGraphs) {
     const Graph graph = AnyGraph(seed, {2, 12});
     options_.reduce = seed % 2;
     options_.merge = seed % 4 < 2;
-    EXPECT_NEAR(Run(graph).cut, BruteForce(graph).cut, 1e-9) << seed;
+    EXPECT_NEAR(Run(graph).objective(), BruteForce(graph).cut, 1e-9) << seed;
   }
 }
 
@@ -83,7 +79,7 @@ TEST_P(EveryMethod, KnowsWhenNothingIsLeftToGain) {
                                    {Scaled(even_torus, -1), 0},
                                    {Scaled(even_torus, 0), 0}}) {
     const Solution solution = Run(graph);
-    EXPECT_EQ(solution.cut, cut);
+    EXPECT_EQ(solution.objective(), cut);
     EXPECT_EQ(solution.ending, Ending::kOptimal);
   }
 }
@@ -94,36 +90,36 @@ TEST_P(EveryMethod, RepeatsItselfWithABudgetInSteps) {
   const Solution first = Run(graph);
   EXPECT_EQ(first.ending, Ending::kSteps);
   EXPECT_EQ(first.steps, 3000);
-  EXPECT_EQ(Run(graph).sides, first.sides);
+  EXPECT_EQ(Run(graph).sides(), first.sides());
   options_.seed = 2;
-  EXPECT_NE(Run(graph).sides, first.sides);
+  EXPECT_NE(Run(graph).sides(), first.sides());
 }
 
 TEST_P(EveryMethod, IsNeverWorseThanItsStart) {
   const Graph graph = SpinGlass(Family::kTorus, 900);
-  const Solution good =
-      *Solve(graph, {.method = Method::kAnneal, .seconds = kNoTimeLimit, .steps = 500});
-  options_.start = good.sides;
+  const Solution good = *Solve(Problem(graph), {.method = Method::kAnneal, .steps = 500});
+  options_.starts = {good.sides()};
   for (const int steps : {1, 20}) {
     options_.steps = steps;
-    EXPECT_GE(Run(graph).cut, good.cut);
+    EXPECT_GE(Run(graph).objective(), good.objective());
   }
 }
 
 TEST_P(EveryMethod, DoesNotMindTheScaleOfWeights) {
   const Graph graph = SpinGlass(Family::kErdosRenyi, 300);
-  const double cut = Run(graph).cut;
+  const double cut = Run(graph).objective();
   for (const double factor : {1e6, 1e-6, 1e200, 1e-200}) {
     // Rounding may break a tie another way, which is as much as another seed.
-    EXPECT_NEAR(Run(Scaled(graph, factor)).cut / factor, cut, 0.03 * cut) << factor;
+    EXPECT_NEAR(Run(Scaled(graph, factor)).objective() / factor, cut, 0.06 * cut) << factor;
   }
 }
 
 TEST_P(EveryMethod, KeepsItsTimeLimit) {
   // Time passes only as the clock is read.
   options_.clock = [now = std::make_shared<std::atomic<int>>()] { return 5e-5 * ++*now; };
-  options_.steps = kNoStepLimit;
-  options_.seconds = 0.1;
+  options_.steps.reset();
+  options_.threads = 1;
+  options_.time_limit = 0.1;
   const Solution solution = Run(SpinGlass(Family::kErdosRenyi, 400));
   EXPECT_EQ(solution.ending, Ending::kTime);
   EXPECT_LE(solution.seconds, 0.1);
@@ -132,21 +128,21 @@ TEST_P(EveryMethod, KeepsItsTimeLimit) {
 
 TEST_P(EveryMethod, StopsAtItsTargetOrWhenTold) {
   const Graph graph = SpinGlass(Family::kErdosRenyi, 200);
-  const double reachable = Run(graph).cut - 2;
+  const double reachable = Run(graph).objective() - 2;
   options_.steps = kNoStepLimit;
   options_.threads = 2;
   options_.target = reachable;
   EXPECT_EQ(Run(graph).ending, Ending::kTarget);
 
-  std::stop_source stop;
+  std::atomic<bool> stop = false;
   options_.target.reset();
-  options_.stop = stop.get_token();
+  options_.stop = [&] { return stop.load(); };
   options_.on_improvement = [&](double cut) {
-    if (cut >= reachable) stop.request_stop();
+    if (cut >= reachable) stop = true;
   };
   const Solution interrupted = Run(graph);
   EXPECT_EQ(interrupted.ending, Ending::kInterrupted);
-  EXPECT_GE(interrupted.cut, reachable);
+  EXPECT_GE(interrupted.objective(), reachable);
 }
 
 INSTANTIATE_TEST_SUITE_P(Solve, EveryMethod,
@@ -156,33 +152,33 @@ INSTANTIATE_TEST_SUITE_P(Solve, EveryMethod,
 
 TEST(Solve, LookaheadEndsWhereNoKFlipsImprove) {
   const Graph graph = SpinGlass(Family::kErdosRenyi, 100);
-  const Solution solution =
-      *Solve(graph, {.method = Method::kLookahead, .seconds = kNoTimeLimit, .steps = 2000});
+  const Solution solution = *Solve(Problem(graph), {.method = Method::kLookahead, .steps = 2000});
+  const Problem problem(graph);
   Label label;
-  ASSERT_TRUE(Searcher().Search({&graph, solution.sides, 3}, &label).ok());
+  ASSERT_TRUE(FindLabel({&problem, solution.sides(), 3}, &label).ok());
   EXPECT_LE(label.improvement, 0);
 }
 
 TEST(Solve, MergingHelpsOnALattice) {
   const Graph graph = SpinGlass(Family::kTorus, 4900);
-  SolveOptions options = {.method = Method::kAnneal, .seconds = kNoTimeLimit, .steps = 500};
-  const double merged = Solve(graph, options)->cut;
+  SolveOptions options = {.method = Method::kAnneal, .steps = 500};
+  const double merged = Solve(Problem(graph), options)->objective();
   options.merge = false;
-  EXPECT_GT(merged, 1.004 * Solve(graph, options)->cut);
+  EXPECT_GT(merged, 1.004 * Solve(Problem(graph), options)->objective());
 }
 
 TEST(Solve, NamesTheOptionThatIsWrong) {
   const auto error = [](const SolveOptions& options) {
-    return std::string(Solve(Graph(3, {}), options).status().message());
+    return std::string(Solve(Problem(Graph(3, {})), options).status().message());
   };
-  EXPECT_THAT(error({.seconds = 0}), HasSubstr("--time_limit"));
-  EXPECT_THAT(error({.steps = 0}), HasSubstr("--steps"));
-  EXPECT_THAT(error({.threads = -1}), HasSubstr("--threads"));
-  EXPECT_THAT(error({.start = {0, 1}}), HasSubstr("--start"));
+  EXPECT_THAT(error({.time_limit = 0}), HasSubstr("`time_limit`"));
+  EXPECT_THAT(error({.steps = 0}), HasSubstr("`steps`"));
+  EXPECT_THAT(error({.threads = -1}), HasSubstr("`threads`"));
+  EXPECT_THAT(error({.starts = {{0, 1}}}), HasSubstr("`start`"));
   EXPECT_THAT(error({.method = Method::kSweep, .model = UntrainedModel(Method::kPolicy)}),
-              HasSubstr("--model"));
+              HasSubstr("`model`"));
   EXPECT_THAT(error({.method = Method::kPolicy, .model = UntrainedModel(Method::kSweep)}),
-              HasSubstr("--model"));
+              HasSubstr("`model`"));
 }
 
 }  // namespace

@@ -80,8 +80,8 @@ std::vector<float> SweepPolicy::InitialParameters(Random& random) {
   return parameters;
 }
 
-SweepPolicy::SweepPolicy(const Layout& layout, const Weights& weights)
-    : layout_(layout), weights_(weights), coefficients_(layout.kinds.size()) {
+SweepPolicy::SweepPolicy(const SweepGraph& swept, const Weights& weights)
+    : swept_(swept), weights_(weights), coefficients_(swept.kinds.size()) {
   KSTEP_CHECK(weights.size() == kParameters);
 }
 
@@ -89,17 +89,17 @@ void SweepPolicy::Prepare(double progress, double sweeps) {
   // Far beyond the lengths met in training, the network would be guessing.
   const double length = std::log(std::clamp(sweeps, 20.0, 16000.0) / 1000) / 3;
   for (size_t kind = 0; kind < coefficients_.size(); ++kind) {
-    const auto [sparseness, dominance] = layout_.kinds[kind];
+    const auto [sparseness, dominance] = swept_.kinds[kind];
     // Each is shifted and scaled to lie mostly within 1 of 0.
     const float inputs[kInputs] = {1,
                                    static_cast<float>(2 * progress - 1),
                                    static_cast<float>(length),
-                                   2 * (sparseness - layout_.mean_sparseness),
+                                   2 * (sparseness - swept_.mean_sparseness),
                                    dominance,
-                                   2 * layout_.mean_sparseness - 1.5f,
-                                   2 * layout_.unevenness - 0.5f,
-                                   layout_.sign_bias - 0.5f,
-                                   std::min(4 * layout_.loopiness, 1.5f) - 0.5f};
+                                   2 * swept_.mean_sparseness - 1.5f,
+                                   2 * swept_.unevenness - 0.5f,
+                                   swept_.sign_bias - 0.5f,
+                                   std::min(4 * swept_.short_cycle_share, 1.5f) - 0.5f};
     HWY_DYNAMIC_DISPATCH(SweepNetwork)(inputs, weights_.data(), &coefficients_[kind]);
   }
 }

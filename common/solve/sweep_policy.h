@@ -6,19 +6,14 @@
 #include <span>
 #include <vector>
 
-#include "absl/status/statusor.h"
-#include "common/policy/model.h"
+#include "common/policy/sweep_model.h"
 #include "common/solve/rule.h"
 
 namespace kstep {
 
-class SweepPolicy final : public Rule {
+class SweepPolicy final : public Rule, public SweepShape {
  public:
-  // One ReLU layer, and a linear layer on both its units and the inputs. The first input is 1.
-  static constexpr int kInputs = 9;
-  static constexpr int kHidden = 12;
-  static constexpr int kHiddenWeights = kHidden * kInputs;
-  static constexpr int kParameters = kHiddenWeights + Coefficients::kCount * (kInputs + kHidden);
+  static_assert(kOutputs == Coefficients::kCount);
 
   // For each parameter, its value in each replica. They differ only in training.
   using Weights = std::vector<PerReplica<float>>;
@@ -28,20 +23,16 @@ class SweepPolicy final : public Rule {
   // that fades.
   static std::vector<float> InitialParameters(Random& random);
 
-  // The layout and the weights must outlive the policy.
-  SweepPolicy(const Layout& layout, const Weights& weights);
+  // The graph and the weights must outlive the policy.
+  SweepPolicy(const SweepGraph& swept, const Weights& weights);
 
   void Prepare(double progress, double sweeps) override;
   void Sweep(Replicas& replicas) const override { replicas.Follow(coefficients_); }
 
  private:
-  const Layout& layout_;
+  const SweepGraph& swept_;
   const Weights& weights_;
   std::vector<Coefficients> coefficients_;  // By kind.
 };
-
-// A model's tensors, and back. SweepParameters checks that the model is a sweep policy.
-std::vector<Tensor> SweepTensors(std::span<const float> parameters);
-absl::StatusOr<std::vector<float>> SweepParameters(const Model& model);
 
 }  // namespace kstep

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "common/solve/gain_queue.h"
+#include "common/graph/gain_queue.h"
 
 namespace kstep {
 namespace {
@@ -37,7 +37,7 @@ class Walk {
     below_best_ -= cut_.gains()[v];
     cut_.Flip(v);
     since_best_.push_back(v);
-    if (below_best_ < -keys_.grain()) {
+    if (below_best_ < -keys_.tolerance()) {
       below_best_ = 0;
       since_best_.clear();
     }
@@ -67,7 +67,7 @@ class Walk {
   Vertex Choose() const {
     if (queues_[true].top_key() > queues_[false].top_key()) {
       const Vertex v = queues_[true].Top();
-      if (cut_.gains()[v] > below_best_ + keys_.grain() ||
+      if (cut_.gains()[v] > below_best_ + keys_.tolerance() ||
           queues_[false].top_key() == GainQueue::kAbsent) {
         return v;
       }
@@ -98,10 +98,10 @@ double Between(double low, double high, Random& random) {
 
 }  // namespace
 
-void TabuSearch(const Graph& graph, Budget& budget, Random& random, const OnBetter& on_better,
-                Answer& best) {
+void TabuSearch(const Graph& graph, double tolerance, Budget& budget, Random& random,
+                const Listener& listener, ScoredCut& best) {
   const Vertex n = graph.vertices();
-  const GainKeys keys(graph);
+  const GainKeys keys(tolerance);
   const auto patience = static_cast<size_t>(kPatience * n + 1000);
   const auto tenure = [n](double share) { return static_cast<size_t>(10 + share * n); };
   for (bool first = true; !budget.Spent() && budget.HasTimeFor(kStartPasses); first = false) {
@@ -115,11 +115,12 @@ void TabuSearch(const Graph& graph, Budget& budget, Random& random, const OnBett
       const size_t spell_tenure = tenure(Between(kLeastTenure, kMostTenure, random));
       for (size_t i = 0; i < kSpell * n + 200 && !pacer.Spent(); ++i)
         walk.Step(spell_tenure, pacer);
-      Answer found = Answer::Of(graph, walk.Best());
+      ScoredCut found = ScoredCut::Of(graph, walk.Best());
       if (found.cut < best.cut) continue;
       std::swap(best, found);
-      if (best.cut > found.cut) on_better(best);
+      if (best.cut > found.cut) listener.on_better(best.sides, budget.steps);
     }
+    if (listener.on_sample) listener.on_sample(walk.Best());
   }
 }
 

@@ -2,14 +2,15 @@
 #pragma once
 
 #include "common/graph/random.h"
-#include "common/solve/answer.h"
 #include "common/solve/budget.h"
+#include "common/solve/scored_cut.h"
 
 namespace kstep {
 
 // Takes the best flip, gain or loss, among the vertices not flipped lately, or any flip that makes
-// the best cut of the walk. A walk that stalls is followed by one from the best cut, shaken.
-void TabuSearch(const Graph& graph, Budget& budget, Random& random, const OnBetter& on_better,
-                Answer& best);
+// the best cut of the walk. A walk that stalls is followed by one from the best cut, shaken. Gains
+// within `tolerance` are taken as equal.
+void TabuSearch(const Graph& graph, double tolerance, Budget& budget, Random& random,
+                const Listener& listener, ScoredCut& best);
 
 }  // namespace kstep

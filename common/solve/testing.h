@@ -2,7 +2,8 @@
 #pragma once
 
 #include "common/graph/generate.h"
-#include "common/solve/answer.h"
+#include "common/graph/testing.h"
+#include "common/solve/scored_cut.h"
 
 namespace kstep {
 
@@ -19,16 +20,10 @@ inline Graph AnyGraph(uint64_t seed, Range<int> nodes) {
       random);
 }
 
-inline Sides SidesFromBits(uint32_t bits, Vertex vertices) {
-  Sides sides(vertices);
-  for (Vertex v = 0; v < vertices; ++v) sides[v] = (bits >> v) & 1;
-  return sides;
-}
-
-inline Answer BruteForce(const Graph& graph) {
-  Answer best = {Sides(graph.vertices()), 0};
+inline ScoredCut BruteForce(const Graph& graph) {
+  ScoredCut best = {Sides(graph.vertices()), 0};
   for (uint32_t bits = 0; bits < (1u << graph.vertices()) / 2; ++bits) {
-    Answer answer = Answer::Of(graph, SidesFromBits(bits, graph.vertices()));
+    ScoredCut answer = ScoredCut::Of(graph, SidesFromBits(bits, graph.vertices()));
     if (answer.cut > best.cut) best = std::move(answer);
   }
   return best;

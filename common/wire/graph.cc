@@ -1,63 +1,39 @@
 #include "common/wire/graph.h"
 
-#include <cmath>
-#include <vector>
+#include <algorithm>
 
 #include "common/base/status.h"
-#include "common/formats/edges.h"
+#include "common/graph/arrays.h"
 #include "kstep/v1/oracle.pb.h"
 
 namespace kstep {
 
-void ToProto(const Graph& graph, v1::Graph* proto) {
+void ToProto(const Terms& terms, v1::Graph* proto) {
   proto->Clear();
-  proto->set_vertices(graph.vertices());
-  const int edges = static_cast<int>(graph.edges());
-  proto->mutable_u()->Reserve(edges);
-  proto->mutable_v()->Reserve(edges);
-  bool weighted = false;
-  graph.ForEachEdge([&](Vertex u, Vertex v, double weight) {
+  proto->set_vertices(terms.variables);
+  const bool weighted = std::ranges::any_of(terms.couplings, [](auto& e) { return e.weight != 1; });
+  for (const auto& [u, v, weight] : terms.couplings) {
     proto->add_u(u);
     proto->add_v(v);
-    weighted |= weight != 1;
-  });
-  if (!weighted) return;
-  proto->mutable_weights()->Reserve(edges);
-  graph.ForEachEdge([&](Vertex, Vertex, double weight) { proto->add_weights(weight); });
+    if (weighted) proto->add_weights(weight);
+  }
+  proto->mutable_linear()->Assign(terms.linear.begin(), terms.linear.end());
+  proto->set_problem(static_cast<v1::Problem>(terms.kind));
+  proto->set_offset(terms.offset);
 }
 
-absl::StatusOr<Graph> FromProto(const v1::Graph& proto) {
+absl::StatusOr<Problem> FromProto(const v1::Graph& proto) {
   const auto view = [](const auto& field) { return std::span(field.data(), field.size()); };
-  return GraphFromArrays(proto.vertices(), view(proto.u()), view(proto.v()), view(proto.weights()));
+  KSTEP_ASSIGN_OR_RETURN(const ProblemKind kind, KindFromProto(proto.problem()));
+  return ProblemFromArrays({kind, proto.vertices(), view(proto.u()), view(proto.v()),
+                            view(proto.weights()), view(proto.linear()), proto.offset()});
 }
 
-absl::StatusOr<Graph> GraphFromArrays(uint32_t vertices, std::span<const uint32_t> u,
-                                      std::span<const uint32_t> v,
-                                      std::span<const double> weights) {
-  if (vertices > kMaxWireVertices) {
-    return Invalid("vertices: ", vertices, " is past the limit of ", kMaxWireVertices);
-  }
-  if (u.size() > kMaxWireEdges) {
-    return Invalid("u: ", u.size(), " edges are past the limit of ", kMaxWireEdges);
-  }
-  if (v.size() != u.size()) return Invalid("v: has ", v.size(), " entries, but u has ", u.size());
-  if (!weights.empty() && weights.size() != u.size()) {
-    return Invalid("weights: has ", weights.size(), " entries for ", u.size(), " edges");
-  }
-  std::vector<Edge> edges(u.size());
-  for (size_t i = 0; i < u.size(); ++i) {
-    const double weight = weights.empty() ? 1 : weights[i];
-    if (u[i] >= vertices) return Invalid("u[", i, "]: vertex ", u[i], " is not below ", vertices);
-    if (v[i] >= vertices) return Invalid("v[", i, "]: vertex ", v[i], " is not below ", vertices);
-    if (!std::isfinite(weight)) return Invalid("weights[", i, "]: ", weight, " is not finite");
-    edges[i] = {u[i], v[i], weight};
-  }
-  if (const auto repeat = Simplify(vertices, edges).ambiguous) {
-    return Invalid("u[", repeat->later, "]: repeats edge ", repeat->earlier, ", between vertices ",
-                   u[repeat->later], " and ", v[repeat->later],
-                   "; list an edge once, or once each way with one weight");
-  }
-  return Graph(vertices, edges);
+absl::StatusOr<ProblemKind> KindFromProto(int problem) {
+  static_assert(v1::QUBO == static_cast<int>(ProblemKind::kQubo) &&
+                v1::ISING == static_cast<int>(ProblemKind::kIsing));
+  if (v1::Problem_IsValid(problem)) return static_cast<ProblemKind>(problem);
+  return Invalid("problem: must be MAXCUT, QUBO or ISING");
 }
 
 }  // namespace kstep

@@ -16,13 +16,13 @@ std::string ContentHash(const std::string& bytes) {
   return absl::BytesToHexString(digest);
 }
 
-std::string EncodeGraph(const Graph& graph) {
+std::string EncodeGraph(const Terms& terms) {
   v1::Graph proto;
-  ToProto(graph, &proto);
+  ToProto(terms, &proto);
   return proto.SerializeAsString();
 }
 
-absl::StatusOr<Graph> DecodeGraph(const std::string& bytes) {
+absl::StatusOr<Problem> DecodeGraph(const std::string& bytes) {
   v1::Graph proto;
   if (!proto.ParseFromString(bytes)) return Invalid("not a graph");
   return FromProto(proto);

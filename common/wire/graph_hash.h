@@ -4,17 +4,15 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "common/graph/graph.h"
+#include "common/graph/problem.h"
 
 namespace kstep {
 
 // SHA-256, in hexadecimal.
 std::string ContentHash(const std::string& bytes);
 
-// A serialized v1::Graph. Equal graphs give equal bytes.
-std::string EncodeGraph(const Graph& graph);
-absl::StatusOr<Graph> DecodeGraph(const std::string& bytes);
-
-inline std::string GraphHash(const Graph& graph) { return ContentHash(EncodeGraph(graph)); }
+// A serialized v1::Graph. Equal terms give equal bytes.
+std::string EncodeGraph(const Terms& terms);
+absl::StatusOr<Problem> DecodeGraph(const std::string& bytes);
 
 }  // namespace kstep

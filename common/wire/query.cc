@@ -9,14 +9,15 @@
 
 namespace kstep {
 
-absl::StatusOr<OwnedQuery> FromProto(const v1::Query& proto, std::shared_ptr<const Graph> shared) {
+absl::StatusOr<OwnedQuery> FromProto(const v1::Query& proto,
+                                     std::shared_ptr<const Problem> shared) {
   if (proto.has_graph()) {
-    absl::StatusOr<Graph> graph = FromProto(proto.graph());
+    absl::StatusOr<Problem> graph = FromProto(proto.graph());
     if (!graph.ok()) return InField("graph", graph.status());
-    shared = std::make_shared<const Graph>(*std::move(graph));
+    shared = std::make_shared<const Problem>(*std::move(graph));
   }
   if (shared == nullptr) return Invalid("graph: is missing");
-  OwnedQuery query = {.graph = std::move(shared),
+  OwnedQuery query = {.problem = std::move(shared),
                       .sides = {proto.sides().begin(), proto.sides().end()},
                       .k = static_cast<int>(std::min<uint32_t>(proto.k(), kMaxFlips + 1)),
                       .exactly = proto.exactly(),
@@ -27,7 +28,7 @@ absl::StatusOr<OwnedQuery> FromProto(const v1::Query& proto, std::shared_ptr<con
 }
 
 void ToProto(const Query& query, v1::Query* proto) {
-  ToProto(*query.graph, proto->mutable_graph());
+  ToProto(query.problem->terms(), proto->mutable_graph());
   proto->mutable_sides()->Assign(query.sides.begin(), query.sides.end());
   proto->set_k(query.k);
   proto->set_exactly(query.exactly);
@@ -40,11 +41,6 @@ void ToProto(const Label& label, v1::Label* proto) {
   proto->mutable_first_moves()->Assign(label.first_moves.begin(), label.first_moves.end());
   proto->mutable_trajectory()->Assign(label.trajectory.begin(), label.trajectory.end());
   proto->mutable_move_values()->Assign(label.move_values.begin(), label.move_values.end());
-}
-
-absl::Status InField(absl::string_view parent, const absl::Status& status) {
-  if (status.ok()) return status;
-  return {status.code(), absl::StrCat(parent, ".", status.message())};
 }
 
 }  // namespace kstep

@@ -17,14 +17,14 @@ bool AllFinite(const google::protobuf::RepeatedField<double>& values) {
 absl::Status Check(const v1::States& proto) {
   const int states = proto.sizes_size(), edges = proto.u_size();
   if (proto.steps_left_size() != states || proto.typical_weights_size() != states ||
-      proto.largest_weights_size() != states || proto.v_size() != edges ||
+      proto.tolerances_size() != states || proto.v_size() != edges ||
       proto.couplings_size() != edges ||
       std::accumulate(proto.sizes().begin(), proto.sizes().end(), int64_t{0}) !=
           proto.gains_size()) {
     return Invalid("states: lengths disagree");
   }
   if (!AllFinite(proto.gains()) || !AllFinite(proto.couplings()) ||
-      !AllFinite(proto.typical_weights()) || !AllFinite(proto.largest_weights())) {
+      !AllFinite(proto.typical_weights()) || !AllFinite(proto.tolerances())) {
     return Invalid("states: a number is not finite");
   }
   uint64_t end = 0, last = 0;
@@ -32,7 +32,7 @@ absl::Status Check(const v1::States& proto) {
   for (int state = 0; state < states; ++state) {
     const uint32_t steps = proto.steps_left(state);
     if (steps < 1 || steps > std::min<uint32_t>(proto.sizes(state), kMaxFlips) ||
-        proto.typical_weights(state) <= 0 || proto.largest_weights(state) <= 0) {
+        proto.typical_weights(state) <= 0 || proto.tolerances(state) < 0) {
       return Invalid("state ", state, ": its steps or its scale are out of range");
     }
     end += proto.sizes(state);
@@ -64,7 +64,7 @@ void ToProto(const States& states, v1::States* proto) {
   for (size_t state = 0; state < states.size(); ++state) {
     proto->add_sizes(states.rows(state));
     proto->add_typical_weights(states.scales[state].typical);
-    proto->add_largest_weights(states.scales[state].largest);
+    proto->add_tolerances(states.scales[state].tolerance);
     const uint32_t first = states.starts[state];
     for (uint32_t row = first; row < states.starts[state + 1]; ++row) {
       for (uint32_t edge = states.offsets[row]; edge < states.offsets[row + 1]; ++edge) {
@@ -93,7 +93,7 @@ absl::Status AppendFromProto(const v1::States& proto, States* states) {
   for (int state = 0, edge = 0; state < proto.sizes_size(); first += proto.sizes(state++)) {
     states->starts.push_back(states->starts.back() + proto.sizes(state));
     states->steps_left.push_back(proto.steps_left(state));
-    states->scales.push_back({proto.typical_weights(state), proto.largest_weights(state)});
+    states->scales.push_back({proto.typical_weights(state), proto.tolerances(state)});
     for (; edge < proto.u_size() && proto.u(edge) < first + proto.sizes(state); ++edge) {
       const uint32_t at_u = cursors[proto.u(edge)]++, at_v = cursors[proto.v(edge)]++;
       states->neighbors[at_u] = proto.v(edge) - first;

@@ -16,7 +16,8 @@ States SomeStates() {
   for (int i = 0; i < 30; ++i) {
     const Graph graph =
         GenerateGraph({.nodes = {4, 30}, .weights = {{Weights::kGaussian}}}, random);
-    states.Add(graph, RandomSides(graph.vertices(), random), std::vector<Vertex>{1}, 1 + i % 3);
+    states.Add(Problem(graph), RandomSides(graph.vertices(), random), std::vector<Vertex>{1},
+               1 + i % 3);
   }
   return states;
 }

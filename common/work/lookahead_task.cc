@@ -37,7 +37,7 @@ States LeastSure(const ScoredStates& pool, size_t count) {
 
 class LookaheadTask : public Task {
  public:
-  LookaheadTask(const Settings& settings, GraphSource graphs)
+  LookaheadTask(const Settings& settings, ProblemSource graphs)
       : settings_(settings),
         shape_{settings.width, settings.layers},
         label_k_(settings.label_k > 0 ? settings.label_k : settings.k),
@@ -52,7 +52,7 @@ class LookaheadTask : public Task {
   size_t parameters() const override { return CountWeights(shape_); }
   bool NeedsLabels(int64_t) const override { return settings_.imitates(); }
 
-  absl::StatusOr<Acted> Act(UnitId unit, std::span<const float> weights) const override {
+  absl::StatusOr<ActorOutput> Act(UnitId unit, std::span<const float> weights) const override {
     Random random({kTrainingStream, settings_.seed, static_cast<uint64_t>(unit.update),
                    static_cast<uint64_t>(unit.index)});
     ScoredStates pool;
@@ -65,10 +65,10 @@ class LookaheadTask : public Task {
     pool.Score(shape_, weights);
     const Episodes played = Play(shape_, weights, LeastSure(pool, Kept(pool.states.size())),
                                  settings_.group, settings_.exactly, random);
-    Acted acted;
-    if (settings_.reinforces()) Report(played, acted.rollouts.mutable_moves());
-    if (settings_.imitates()) Propose(pool, played, weights, random, &acted.candidates.emplace());
-    return acted;
+    ActorOutput output;
+    if (settings_.reinforces()) Report(played, output.rollouts.mutable_moves());
+    if (settings_.imitates()) Propose(pool, played, weights, random, &output.candidates.emplace());
+    return output;
   }
 
   absl::Status Check(const v1::Rollouts& rollouts) const override {
@@ -112,9 +112,10 @@ class LookaheadTask : public Task {
     Settings small = settings_;
     small.unit_starts = small.unit_labels = small.screen = 4;
     Random random({kInitialWeightsStream});
-    const Acted acted = *LookaheadTask(small, graphs_).Act({}, InitialWeights(shape_, random));
-    return ContentHash(acted.rollouts.SerializeAsString() +
-                       acted.candidates.value_or(v1::Candidates()).SerializeAsString());
+    const ActorOutput output =
+        *LookaheadTask(small, graphs_).Act({}, InitialWeights(shape_, random));
+    return ContentHash(output.rollouts.SerializeAsString() +
+                       output.candidates.value_or(v1::Candidates()).SerializeAsString());
   }
 
  private:
@@ -122,9 +123,9 @@ class LookaheadTask : public Task {
     return (screened + settings_.screen - 1) / settings_.screen;
   }
 
-  void Draw(const GraphSource& source, int steps, Random& random, States* states) const {
-    const std::shared_ptr<const Graph> graph = source.Draw(random);
-    states->Add(*graph, DrawSides(*graph, settings_.states, random), {}, steps);
+  void Draw(const ProblemSource& source, int steps, Random& random, States* states) const {
+    const std::shared_ptr<const Problem> problem = source.Draw(random);
+    states->Add(*problem, DrawSides(*problem, settings_.states, random), {}, steps);
   }
 
   void DrawCandidate(Random& random, States* states) const {
@@ -204,13 +205,13 @@ class LookaheadTask : public Task {
   const Settings settings_;
   const Shape shape_;
   const int label_k_;
-  const GraphSource graphs_;
-  GraphSource label_graphs_;
+  const ProblemSource graphs_;
+  ProblemSource label_graphs_;
 };
 
 }  // namespace
 
-std::unique_ptr<Task> MakeLookaheadTask(const Settings& settings, GraphSource graphs) {
+std::unique_ptr<Task> MakeLookaheadTask(const Settings& settings, ProblemSource graphs) {
   return std::make_unique<LookaheadTask>(settings, std::move(graphs));
 }
 

@@ -9,6 +9,6 @@
 
 namespace kstep {
 
-std::unique_ptr<Task> MakeLookaheadTask(const Settings& settings, GraphSource graphs);
+std::unique_ptr<Task> MakeLookaheadTask(const Settings& settings, ProblemSource graphs);
 
 }  // namespace kstep

@@ -66,9 +66,9 @@ std::string ScreenProbe() {
   settings.weights = {{Weights::kUnit, Weights::kGaussian}};
   settings.label = LabelRule::kOne;
   Random random({kInitialWeightsStream});
-  const auto acted = MakeLookaheadTask(settings, settings.Source())
-                         ->Act({}, InitialWeights({settings.width, settings.layers}, random));
-  return ContentHash(Screen(*acted->candidates)->SerializeAsString());
+  const auto output = MakeLookaheadTask(settings, settings.Source())
+                          ->Act({}, InitialWeights({settings.width, settings.layers}, random));
+  return ContentHash(Screen(*output->candidates)->SerializeAsString());
 }
 
 }  // namespace kstep

@@ -19,20 +19,20 @@ constexpr int kUnreducedOneIn = 4;         // So that --noreduce meets nothing n
 
 class SweepTask : public Task {
  public:
-  SweepTask(const Settings& settings, GraphSource graphs)
+  SweepTask(const Settings& settings, ProblemSource graphs)
       : settings_(settings), graphs_(std::move(graphs)) {}
 
   size_t parameters() const override { return SweepPolicy::kParameters; }
   bool NeedsLabels(int64_t) const override { return false; }
 
-  absl::StatusOr<Acted> Act(UnitId unit, std::span<const float> weights) const override {
+  absl::StatusOr<ActorOutput> Act(UnitId unit, std::span<const float> weights) const override {
     const double progress =
         std::min(1.0, static_cast<double>(unit.update) / settings_.schedule_updates);
     const auto size =
         static_cast<float>(settings_.perturbation * std::lerp(1.0, kLastPerturbation, progress));
     Random random({kTrainingStream, settings_.seed, static_cast<uint64_t>(unit.update),
                    static_cast<uint64_t>(unit.index)});
-    Acted acted;
+    ActorOutput output;
     for (int run = 0; run < settings_.unit_runs; ++run) {
       const std::vector<uint32_t> raised = Perturbations(settings_.seed, unit, run);
       SweepPolicy::Weights perturbed(weights.size());
@@ -42,9 +42,9 @@ class SweepTask : public Task {
         }
       }
       const auto cuts = RollOut(perturbed, progress, random);
-      acted.rollouts.mutable_cuts()->Add(cuts.begin(), cuts.end());
+      output.rollouts.mutable_cuts()->Add(cuts.begin(), cuts.end());
     }
-    return acted;
+    return output;
   }
 
   absl::Status Check(const v1::Rollouts& rollouts) const override {
@@ -63,27 +63,28 @@ class SweepTask : public Task {
     Settings small = settings_;
     small.unit_runs = 2;
     small.sweeps = {20};
-    const Acted acted = *SweepTask(small, graphs_).Act({}, InitialSweepWeights(0));
-    return ContentHash(acted.rollouts.SerializeAsString());
+    const ActorOutput output = *SweepTask(small, graphs_).Act({}, InitialSweepWeights(0));
+    return ContentHash(output.rollouts.SerializeAsString());
   }
 
  private:
   std::array<double, kReplicas> RollOut(const SweepPolicy::Weights& weights, double progress,
                                         Random& random) const {
-    const std::shared_ptr<const Graph> drawn = graphs_.Draw(random);
-    const Graph graph = random.Below(kUnreducedOneIn) == 0 ? *drawn : CoreOf(*drawn);
-    const Layout layout(graph);
-    SweepPolicy policy(layout, weights);
+    const std::shared_ptr<const Problem> drawn = graphs_.Draw(random);
+    const Graph graph =
+        random.Below(kUnreducedOneIn) == 0 ? drawn->graph() : CoreOf(drawn->graph());
+    const SweepGraph swept(graph);
+    SweepPolicy policy(swept, weights);
     const auto [fewest, most] = settings_.sweeps;
     const double along = std::sqrt(random.Uniform()) * std::lerp(kFirstReach, 1.0, progress);
     const int64_t sweeps =
         std::llround(fewest * std::pow(static_cast<double>(most) / fewest, along));
     Budget budget;
-    return RunReplicas(layout, policy, {sweeps}, budget, random).cuts;
+    return RunReplicas(swept, policy, {sweeps}, budget, random).cuts;
   }
 
   const Settings settings_;
-  const GraphSource graphs_;
+  const ProblemSource graphs_;
 };
 
 }  // namespace
@@ -105,11 +106,11 @@ std::vector<uint32_t> Perturbations(uint64_t seed, UnitId unit, int run) {
 }
 
 Graph CoreOf(const Graph& graph) {
-  const Reduction reduction(graph);
+  const Reduction<double> reduction(graph);
   return reduction.core().edges() > 0 ? reduction.core() : graph;
 }
 
-std::unique_ptr<Task> MakeSweepTask(const Settings& settings, GraphSource graphs) {
+std::unique_ptr<Task> MakeSweepTask(const Settings& settings, ProblemSource graphs) {
   return std::make_unique<SweepTask>(settings, std::move(graphs));
 }
 

@@ -24,6 +24,6 @@ std::vector<float> InitialSweepWeights(uint64_t seed);
 // The graph as the solver would hand it to the policy: reduced, unless nothing would be left.
 Graph CoreOf(const Graph& graph);
 
-std::unique_ptr<Task> MakeSweepTask(const Settings& settings, GraphSource graphs);
+std::unique_ptr<Task> MakeSweepTask(const Settings& settings, ProblemSource graphs);
 
 }  // namespace kstep

@@ -8,10 +8,10 @@
 
 namespace kstep {
 
-absl::StatusOr<std::unique_ptr<Task>> MakeTask(const v1::Job& job, std::vector<Graph> graphs) {
+absl::StatusOr<std::unique_ptr<Task>> MakeTask(const v1::Job& job, std::vector<Problem> graphs) {
   KSTEP_ASSIGN_OR_RETURN(const Settings settings,
                          FromText({job.settings().begin(), job.settings().end()}));
-  GraphSource source = settings.Source(std::move(graphs));
+  ProblemSource source = settings.Source(std::move(graphs));
   if (settings.policy == PolicyKind::kSweep) return MakeSweepTask(settings, std::move(source));
   return MakeLookaheadTask(settings, std::move(source));
 }

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "common/graph/graph.h"
+#include "common/graph/problem.h"
 #include "kstep/v1/work.pb.h"
 
 namespace kstep {
@@ -23,7 +23,7 @@ struct UnitId {
 };
 
 // An actor's part of a unit.
-struct Acted {
+struct ActorOutput {
   v1::Rollouts rollouts;                     // For the learner.
   std::optional<v1::Candidates> candidates;  // For an oracle, when the update needs labels.
 };
@@ -45,7 +45,7 @@ class Task {
   virtual bool NeedsLabels(int64_t update) const = 0;
 
   // `weights` holds parameters() numbers.
-  virtual absl::StatusOr<Acted> Act(UnitId unit, std::span<const float> weights) const = 0;
+  virtual absl::StatusOr<ActorOutput> Act(UnitId unit, std::span<const float> weights) const = 0;
 
   // The learner checks all that a worker sends before it keeps it.
   virtual absl::Status Check(const v1::Rollouts& rollouts) const = 0;
@@ -56,7 +56,7 @@ class Task {
 };
 
 // `graphs` are those that job.graphs() names, in that order.
-absl::StatusOr<std::unique_ptr<Task>> MakeTask(const v1::Job& job, std::vector<Graph> graphs);
+absl::StatusOr<std::unique_ptr<Task>> MakeTask(const v1::Job& job, std::vector<Problem> graphs);
 
 // An oracle's part of a unit: labels the candidates and keeps those with the highest loss.
 // It checks its input, needs nothing of the job, and is safe on any thread.

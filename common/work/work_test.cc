@@ -17,7 +17,7 @@ std::vector<float> SomeWeights() {
   return InitialWeights({Settings().width, Settings().layers}, random);
 }
 
-Acted Act(const Settings& settings, UnitId unit = {}) {
+ActorOutput Act(const Settings& settings, UnitId unit = {}) {
   return *MakeLookaheadTask(settings, settings.Source())->Act(unit, SomeWeights());
 }
 
@@ -33,7 +33,7 @@ TEST(Episodes, ReturnsEqualTheCutsRecomputedFromTheFlips) {
   const Sides start = RandomSides(graph.vertices(), random);
   for (const bool exactly : {false, true}) {
     States starts;
-    starts.Add(graph, start, {}, 4);
+    starts.Add(Problem(graph), start, {}, 4);
     const Episodes played =
         Play({Settings().width, Settings().layers}, SomeWeights(), starts, 50, exactly, random);
     for (const Episode& episode : played.episodes) {
@@ -47,7 +47,7 @@ TEST(Episodes, ReturnsEqualTheCutsRecomputedFromTheFlips) {
         improvements.push_back(CutValue(graph, sides) - CutValue(graph, start));
       }
       ASSERT_EQ(improvements.size(), 4);
-      EXPECT_NEAR(episode.result * ScaleOf(graph).typical,
+      EXPECT_NEAR(episode.result * ScaleOf(Problem(graph)).typical,
                   exactly ? improvements.back() : std::ranges::max(improvements), 1e-9);
     }
   }
@@ -83,13 +83,13 @@ TEST(LookaheadTask, LimitsOnLabelsHold) {
 
 TEST(LookaheadTask, AcceptsItsOwnOutputAndRefusesItOnceChanged) {
   const auto task = MakeLookaheadTask({}, {});
-  Acted acted = Act({});
-  v1::LabelledStates labelled = *Screen(*acted.candidates);
-  EXPECT_TRUE(task->Check(acted.rollouts).ok());
+  ActorOutput output = Act({});
+  v1::LabelledStates labelled = *Screen(*output.candidates);
+  EXPECT_TRUE(task->Check(output.rollouts).ok());
   EXPECT_TRUE(task->Check(labelled).ok());
-  acted.rollouts.mutable_moves()->set_rows(0, 1 << 30);
+  output.rollouts.mutable_moves()->set_rows(0, 1 << 30);
   std::fill_n(labelled.mutable_optimal()->begin(), 20, 0);
-  EXPECT_FALSE(task->Check(acted.rollouts).ok());
+  EXPECT_FALSE(task->Check(output.rollouts).ok());
   EXPECT_FALSE(task->Check(labelled).ok());
 }
 
@@ -97,7 +97,7 @@ TEST(Screen, KeepsTheStateThatThePolicyGetsWrong) {
   // Vertices 0 and 1 are the best flips of both states; their gains tell the states apart.
   States states;
   for (const double weight : {1, 2}) {
-    states.Add(Graph(3, std::vector<Edge>{{0, 1, weight}}), Sides(3), {}, 1);
+    states.Add(Problem(Graph(3, std::vector<Edge>{{0, 1, weight}})), Sides(3), {}, 1);
   }
   v1::Candidates candidates;
   ToProto(states, candidates.mutable_states());

@@ -6,7 +6,6 @@
 #include "absl/flags/flag.h"
 #include "common/base/status.h"
 #include "common/monitor/metrics.h"
-#include "common/wire/graph_hash.h"
 #include "learner/cluster/children.h"
 #include "learner/cluster/service.h"
 #include "spdlog/spdlog.h"
@@ -70,9 +69,9 @@ class GrpcCluster final : public Cluster {
 
   ~GrpcCluster() override { children_.EndAll(); }
 
-  absl::Status Start(const v1::Job& job, const std::vector<Graph>& graphs) {
+  absl::Status Start(const v1::Job& job, const std::vector<std::string>& graphs) {
     KSTEP_RETURN_IF_ERROR(Listen());
-    KSTEP_ASSIGN_OR_RETURN(metrics_, ServeMetricsFromFlags([this] { return Metrics(); }));
+    KSTEP_ASSIGN_OR_RETURN(metrics_, ServeMetricsFromFlags([this] { return AllMetrics(); }));
     // The children load while the rest is made ready.
     if (reception_.task.NeedsLabels(0)) KSTEP_RETURN_IF_ERROR(StartOracleOnce());
     for (int i = 1; i <= options_.actors; ++i) {
@@ -82,7 +81,7 @@ class GrpcCluster final : public Cluster {
     *reception_.welcome.mutable_job() = job;
     KSTEP_CHECK(graphs.size() == job.graphs_size());
     for (size_t i = 0; i < graphs.size(); ++i) {
-      reception_.graphs[job.graphs(i)] = EncodeGraph(graphs[i]);
+      reception_.graphs[job.graphs(i)] = graphs[i];
     }
     if (!options_.allow_mixed) {
       reception_.actor_probe = reception_.task.Probe();
@@ -162,7 +161,7 @@ class GrpcCluster final : public Cluster {
     return children_.Start("the oracle", command);
   }
 
-  std::vector<Metric> Metrics() {
+  std::vector<Metric> AllMetrics() {
     std::vector<Metric> metrics = MetricsOf(stats());
     const std::lock_guard lock(mutex_);
     for (const auto& [name, metric] : published_) metrics.push_back(metric);
@@ -222,6 +221,7 @@ absl::StatusOr<ClusterOptions> ClusterOptionsFromFlags() {
     options.listen = Address{"127.0.0.1", kDefaultPort};
   }
   KSTEP_ASSIGN_OR_RETURN(options.security, SecurityFromFlags());
+  if (options.actors == 0) KSTEP_RETURN_IF_ERROR(FallBackOnUsersToken(options.security));
   const Security& security = options.security;
   if (options.actors > 0 && !security.certificate.empty() && security.authority.empty()) {
     return Invalid("with --tls_cert, the learner's own workers need --tls_ca (or use --actors=0)");
@@ -234,7 +234,7 @@ absl::StatusOr<ClusterOptions> ClusterOptionsFromFlags() {
 
 absl::StatusOr<std::unique_ptr<Cluster>> Cluster::Start(const ClusterOptions& options,
                                                         const Task& task, const v1::Job& job,
-                                                        const std::vector<Graph>& graphs,
+                                                        const std::vector<std::string>& graphs,
                                                         int units_per_update, int lag) {
   auto cluster = std::make_unique<GrpcCluster>(options, task, units_per_update, lag);
   KSTEP_RETURN_IF_ERROR(cluster->Start(job, graphs));

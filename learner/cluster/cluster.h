@@ -10,7 +10,6 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "common/graph/graph.h"
 #include "common/process/command_line.h"
 #include "common/rpc/address.h"
 #include "common/rpc/security.h"
@@ -35,10 +34,10 @@ absl::StatusOr<ClusterOptions> ClusterOptionsFromFlags();
 class Cluster {
  public:
   // Listens and starts the children, and does not wait for them. `task` must outlive the cluster.
-  // `graphs` are those whose GraphHash `job` lists.
+  // `graphs` are encoded, and are those whose hashes `job` lists.
   static absl::StatusOr<std::unique_ptr<Cluster>> Start(const ClusterOptions& options,
                                                         const Task& task, const v1::Job& job,
-                                                        const std::vector<Graph>& graphs,
+                                                        const std::vector<std::string>& graphs,
                                                         int units_per_update, int lag);
 
   // Ends the children. Without Finish, other workers wait for the learner to start again.

@@ -131,7 +131,8 @@ absl::StatusOr<std::unique_ptr<LearnerService>> LearnerService::Listen(const Add
   std::unique_ptr<LearnerService> service(new LearnerService(security.token));
   const ServerOptions options = {
       .listen = address, .security = security, .lasting_streams = true, .asynchronous = true};
-  KSTEP_ASSIGN_OR_RETURN(service->server_, Server::Start(options, {&service->service_}));
+  KSTEP_ASSIGN_OR_RETURN(
+      service->server_, Server::Start(options, {NamedService::Of<v1::Learner>(service->service_)}));
   return service;
 }
 
@@ -152,6 +153,7 @@ void LearnerService::Serve(const Reception& reception) {
 void LearnerService::Dismiss(const absl::Status& status) {
   const std::lock_guard lock(mutex_);
   if (dismissal_) return;
+  server_->ReportShutdown();
   dismissal_ = ToGrpc(status);
   for (Connection& connection : connections_) connection.End(*dismissal_);
 }

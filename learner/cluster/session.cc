@@ -4,8 +4,8 @@
 
 #include "absl/strings/escaping.h"
 #include "common/base/status.h"
+#include "common/base/thread_pool.h"
 #include "common/process/command_line.h"
-#include "common/rpc/worker_stats.h"
 #include "spdlog/spdlog.h"
 
 namespace kstep {
@@ -85,8 +85,8 @@ absl::Status Session::SendGraph(const std::string& hash) {
 
 absl::Status Session::Enlist(const v1::Ready& ready) {
   if (id_) return OutOfTurn();
-  if (ready.threads() < 1 || ready.threads() > kMaxWorkerThreads) {
-    return Invalid("a worker has 1 to ", kMaxWorkerThreads, " threads");
+  if (ready.threads() < 1 || ready.threads() > kMaxThreads) {
+    return Invalid("a worker has 1 to ", kMaxThreads, " threads");
   }
   const bool is_actor = role_ == v1::Hello::ACTOR;
   const auto& probe = is_actor ? reception_.actor_probe : reception_.oracle_probe;

@@ -19,7 +19,9 @@ using ::testing::HasSubstr;
 struct FakeTask : Task {
   size_t parameters() const override { return 2; }
   bool NeedsLabels(int64_t) const override { return true; }
-  absl::StatusOr<Acted> Act(UnitId, std::span<const float>) const override { return Acted(); }
+  absl::StatusOr<ActorOutput> Act(UnitId, std::span<const float>) const override {
+    return ActorOutput();
+  }
   absl::Status Check(const v1::Rollouts&) const override { return verdict; }
   absl::Status Check(const v1::LabelledStates&) const override { return verdict; }
   std::string Probe() const override { return "p"; }

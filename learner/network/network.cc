@@ -124,7 +124,7 @@ at::Tensor Scores(const Parameters<at::Tensor>& parameters, const at::Tensor& in
 
 class PreparedBatch {
  public:
-  PreparedBatch(Shape shape, Backend backend, const Batch& batch)
+  PreparedBatch(Shape shape, Backend backend, const TrainingStates& batch)
       : shape_(shape),
         real_(Real(backend)),
         episodes_(batch.reinforcement.episodes),
@@ -144,7 +144,7 @@ class PreparedBatch {
       if (batch.imitation.optimal[row]) mask[labelled_places[row]] = 0;
     }
     const std::span places = played_.Fill(staging_);
-    const Batch::Reinforcement& moves = batch.reinforcement;
+    const TrainingStates::Reinforcement& moves = batch.reinforcement;
     std::ranges::transform(moves.rows, staging_.Host<int64_t>(moves_).begin(),
                            [&](uint32_t row) { return places[row]; });
     std::ranges::copy(moves.probabilities, staging_.Host<float>(probabilities_).begin());
@@ -241,7 +241,8 @@ std::string DescribeKernels(Device device) {
   return description;
 }
 
-absl::StatusOr<LossFunction> PrepareLosses(Shape shape, Backend backend, const Batch& batch) {
+absl::StatusOr<LossFunction> PrepareLosses(Shape shape, Backend backend,
+                                           const TrainingStates& batch) {
   return Guarded([&]() -> absl::StatusOr<LossFunction> {
     return [prepared = std::make_shared<PreparedBatch>(shape, backend, batch)](auto weights) {
       return Guarded([&]() -> absl::StatusOr<Losses> { return prepared->Differentiate(weights); });

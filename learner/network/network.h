@@ -31,7 +31,7 @@ absl::Status StartTorch(Device device, int threads);
 // What decides how sums round: Torch's version, the device, and the kernels chosen for it.
 std::string DescribeKernels(Device device);
 
-struct Batch {
+struct TrainingStates {
   struct Imitation {
     States states;
     std::vector<uint8_t> optimal;  // For each row, whether it is in the label.
@@ -61,7 +61,8 @@ struct Losses {
 using LossFunction = std::function<absl::StatusOr<Losses>(std::span<const float> weights)>;
 
 // Does all that needs no weights. It may run on any thread, ahead of the update.
-absl::StatusOr<LossFunction> PrepareLosses(Shape shape, Backend backend, const Batch& batch);
+absl::StatusOr<LossFunction> PrepareLosses(Shape shape, Backend backend,
+                                           const TrainingStates& batch);
 
 // ScoreRows, by Torch.
 absl::StatusOr<std::vector<float>> ScoreRowsInTorch(Shape shape, Backend backend,

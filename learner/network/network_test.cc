@@ -28,20 +28,20 @@ std::vector<float> SomeWeights(Shape shape) {
 States SomeStates(Random& random) {
   States states;
   for (int i = 0; i < 16; ++i) {
-    const Graph graph = GenerateGraph(
+    const Problem problem(GenerateGraph(
         {.nodes = {1, 30}, .p = {0.1, 0.9}, .weights = {{Weights::kUnit, Weights::kGaussian}}},
-        random);
-    states.Add(graph, DrawSides(graph, StateKind::kMixed, random), {}, 1 + i % 3);
+        random));
+    states.Add(problem, DrawSides(problem, StateKind::kMixed, random), {}, 1 + i % 3);
   }
   return states;
 }
 
 // The actor's probabilities are a little off, so that some ratios are clipped and some are not.
-Batch SomeBatch(Shape shape) {
+TrainingStates SomeBatch(Shape shape) {
   Random random({2});
-  Batch batch{{SomeStates(random)}, {SomeStates(random)}};
+  TrainingStates batch{{SomeStates(random)}, {SomeStates(random)}};
   batch.imitation.optimal = LabelStates(batch.imitation.states, false)->optimal;
-  Batch::Reinforcement& moves = batch.reinforcement;
+  TrainingStates::Reinforcement& moves = batch.reinforcement;
   std::vector<float> policy = ScoreRows(shape, SomeWeights(shape), moves.states);
   Softmax(moves.states, policy);
   moves.episodes = 20;
@@ -79,7 +79,7 @@ TEST(Network, HighwayScoresEqualTorchsOnEveryTarget) {
 
 TEST(Network, LossesAreTheirDefinitions) {
   const Shape shape = {16, 2};
-  const Batch batch = SomeBatch(shape);
+  const TrainingStates batch = SomeBatch(shape);
   const auto policy_on = [&](const States& states) {
     std::vector<float> policy = ScoreRows(shape, SomeWeights(shape), states);
     Softmax(states, policy);
@@ -95,7 +95,7 @@ TEST(Network, LossesAreTheirDefinitions) {
     }
     imitation -= std::log(hit) / labelled.size();
   }
-  const Batch::Reinforcement& moves = batch.reinforcement;
+  const TrainingStates::Reinforcement& moves = batch.reinforcement;
   policy = policy_on(moves.states);
   for (size_t i = 0; i < moves.rows.size(); ++i) {
     const double ratio = policy[moves.rows[i]] / moves.probabilities[i];

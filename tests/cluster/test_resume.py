@@ -1,6 +1,7 @@
 """Checkpoints, and what the learner allows in a folder that holds a run."""
 
 import json
+import re
 import resource
 import signal
 
@@ -14,7 +15,7 @@ def checkpoints(lab):
     return {path.name: path.read_bytes() for path in lab.run.glob("checkpoint*")}
 
 
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_saves_first_and_the_workers_wait_for_the_restart(lab, undisturbed, ending):
     workers = [lab.actor(), lab.oracle()]
     learner = lab.learner(ENDLESS, "--checkpoint_every=1h")
@@ -83,3 +84,42 @@ def test_a_damaged_checkpoint_gives_way_to_the_one_before(lab, undisturbed, dama
     latest.write_bytes(damage(latest.read_bytes()))
     lab.train(LONGER).succeeds().says("the checkpoint before")
     assert lab.model == undisturbed(LONGER)
+
+
+def test_the_folder_alone_resumes_a_run_and_serves_as_its_model(lab, undisturbed, kstep):
+    learner = lab.train("--updates=2000", "--checkpoint_every=10ms")
+    learner.advances(20)
+    for model in (lab.run, lab.run / "checkpoint.kstep"):
+        assert re.search(r"update \d+", kstep("evaluate", f"--model={model}", "--count=9").stderr)
+    learner.kill()
+    learner.wait()
+    lab.start("learner", f"--run_dir={lab.run}").succeeds().says("Finished 2000 updates")
+    assert lab.model == undisturbed("--updates=2000")
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+def test_a_continued_run_that_stops_leaves_no_model_that_looks_current(lab, ending):
+    lab.train(SHORT).succeeds()
+    before = lab.model
+    learner = lab.train(ENDLESS)
+    learner.advances(10)
+    learner.send_signal(ending)
+    learner.wait()
+    assert not (lab.run / "model.kstep").exists()
+    assert (lab.run / "model.30.kstep").read_bytes() == before
+
+
+def test_a_finished_run_never_starts_again(lab):
+    lab.train(SHORT).succeeds()
+    before = lab.model
+    (lab.run / "checkpoint.kstep").unlink()
+    assert "at update 0" not in lab.train(SHORT).succeeds().log
+    for path in lab.run.glob("checkpoint*"):
+        path.unlink()
+    lab.train(SHORT).fails("another --run_dir")
+    assert lab.model == before
+
+
+def test_no_other_user_can_open_the_lock(lab):
+    lab.train(ENDLESS).advances()
+    assert (lab.run / "learner.lock").stat().st_mode & 0o047 == 0

@@ -1,5 +1,6 @@
 """Tokens and TLS."""
 
+import os
 import subprocess
 
 import grpc
@@ -98,3 +99,31 @@ def test_the_learners_own_workers_use_its_tls(lab):
     lab.start("oracle_service", f"--listen={lab.address}", serve[0], other[1]).fails("--tls_key")
     lab.train("--actors=1", SHORT, *serve).fails("--tls_ca")
     lab.train("--actors=1", SHORT, *serve, *trust).succeeds()
+
+
+def test_with_no_token_only_the_same_users_workers_join(lab, undisturbed):
+    homes = [{"HOME": str(lab.folder / name)} for name in ("mine", "theirs")]
+    for home in homes:
+        os.mkdir(home["HOME"])
+    learner = lab.learner(SHORT, env=homes[0])
+    lab.actor(env=homes[1]).fails("refused by the learner.*token")
+    lab.actor(env=homes[0])
+    lab.oracle(env=homes[0])
+    learner.succeeds()
+    assert lab.model == undisturbed(SHORT)
+    assert (lab.folder / "mine/.config/kstep/token").stat().st_mode & 0o077 == 0
+
+
+def test_the_token_alone_encrypts_the_links(lab, root, wiretap):
+    learner = lab.learner(SHORT, f"--graphs={root}/examples/graph.txt", env=KNOWN)
+    learner.says("listening")
+    with wiretap(lab.address) as (address, heard):
+        lab.start("actor", f"--learner={address}", env={"KSTEP_TOKEN": "a mistyped token"}).fails(
+            "token"
+        )
+        for program in ("actor", "oracle_service"):
+            lab.start(program, f"--learner={address}", env=KNOWN)
+        learner.succeeds()
+    assert len(heard) > 100_000
+    for secret in (TOKEN, "mistyped", "schedule_updates"):
+        assert secret.encode() not in heard

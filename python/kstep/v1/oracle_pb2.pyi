@@ -1,21 +1,31 @@
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
+ISING: Problem
+MAXCUT: Problem
+QUBO: Problem
 
 class Graph(_message.Message):
-    __slots__ = ["u", "v", "vertices", "weights"]
+    __slots__ = ["linear", "offset", "problem", "u", "v", "vertices", "weights"]
+    LINEAR_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    PROBLEM_FIELD_NUMBER: _ClassVar[int]
     U_FIELD_NUMBER: _ClassVar[int]
     VERTICES_FIELD_NUMBER: _ClassVar[int]
     V_FIELD_NUMBER: _ClassVar[int]
     WEIGHTS_FIELD_NUMBER: _ClassVar[int]
+    linear: _containers.RepeatedScalarFieldContainer[float]
+    offset: float
+    problem: Problem
     u: _containers.RepeatedScalarFieldContainer[int]
     v: _containers.RepeatedScalarFieldContainer[int]
     vertices: int
     weights: _containers.RepeatedScalarFieldContainer[float]
-    def __init__(self, vertices: _Optional[int] = ..., u: _Optional[_Iterable[int]] = ..., v: _Optional[_Iterable[int]] = ..., weights: _Optional[_Iterable[float]] = ...) -> None: ...
+    def __init__(self, vertices: _Optional[int] = ..., u: _Optional[_Iterable[int]] = ..., v: _Optional[_Iterable[int]] = ..., weights: _Optional[_Iterable[float]] = ..., linear: _Optional[_Iterable[float]] = ..., problem: _Optional[_Union[Problem, str]] = ..., offset: _Optional[float] = ...) -> None: ...
 
 class Label(_message.Message):
     __slots__ = ["first_moves", "improvement", "move_values", "trajectory"]
@@ -52,12 +62,14 @@ class PackedDataSet(_message.Message):
     def __init__(self, states: _Optional[_Union[PackedRequest, _Mapping]] = ..., labels: _Optional[_Union[PackedResponse, _Mapping]] = ...) -> None: ...
 
 class PackedRequest(_message.Message):
-    __slots__ = ["edges", "exactly", "first_index", "frozen", "k", "sides", "states", "u", "v", "vertices", "weights", "with_move_values"]
+    __slots__ = ["edges", "exactly", "first_index", "frozen", "k", "linear", "problem", "sides", "states", "u", "v", "vertices", "weights", "with_move_values"]
     EDGES_FIELD_NUMBER: _ClassVar[int]
     EXACTLY_FIELD_NUMBER: _ClassVar[int]
     FIRST_INDEX_FIELD_NUMBER: _ClassVar[int]
     FROZEN_FIELD_NUMBER: _ClassVar[int]
     K_FIELD_NUMBER: _ClassVar[int]
+    LINEAR_FIELD_NUMBER: _ClassVar[int]
+    PROBLEM_FIELD_NUMBER: _ClassVar[int]
     SIDES_FIELD_NUMBER: _ClassVar[int]
     STATES_FIELD_NUMBER: _ClassVar[int]
     U_FIELD_NUMBER: _ClassVar[int]
@@ -70,6 +82,8 @@ class PackedRequest(_message.Message):
     first_index: int
     frozen: bytes
     k: bytes
+    linear: bytes
+    problem: Problem
     sides: bytes
     states: int
     u: bytes
@@ -77,7 +91,7 @@ class PackedRequest(_message.Message):
     vertices: bytes
     weights: bytes
     with_move_values: bool
-    def __init__(self, states: _Optional[int] = ..., vertices: _Optional[bytes] = ..., edges: _Optional[bytes] = ..., u: _Optional[bytes] = ..., v: _Optional[bytes] = ..., weights: _Optional[bytes] = ..., sides: _Optional[bytes] = ..., frozen: _Optional[bytes] = ..., k: _Optional[bytes] = ..., exactly: bool = ..., with_move_values: bool = ..., first_index: _Optional[int] = ...) -> None: ...
+    def __init__(self, states: _Optional[int] = ..., vertices: _Optional[bytes] = ..., edges: _Optional[bytes] = ..., u: _Optional[bytes] = ..., v: _Optional[bytes] = ..., weights: _Optional[bytes] = ..., sides: _Optional[bytes] = ..., frozen: _Optional[bytes] = ..., k: _Optional[bytes] = ..., exactly: bool = ..., with_move_values: bool = ..., first_index: _Optional[int] = ..., linear: _Optional[bytes] = ..., problem: _Optional[_Union[Problem, str]] = ...) -> None: ...
 
 class PackedResponse(_message.Message):
     __slots__ = ["first_moves", "improvements", "move_values", "trajectories"]
@@ -108,3 +122,6 @@ class Query(_message.Message):
     sides: _containers.RepeatedScalarFieldContainer[bool]
     with_move_values: bool
     def __init__(self, graph: _Optional[_Union[Graph, _Mapping]] = ..., sides: _Optional[_Iterable[bool]] = ..., k: _Optional[int] = ..., exactly: bool = ..., frozen: _Optional[_Iterable[int]] = ..., with_move_values: bool = ..., label: _Optional[_Union[Label, _Mapping]] = ...) -> None: ...
+
+class Problem(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = []

@@ -1,0 +1,82 @@
+#include "common/evaluation/report.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "absl/strings/str_format.h"
+#include "nlohmann/json.hpp"
+
+namespace kstep {
+namespace {
+
+struct Row {
+  const char* key;
+  const char* title;
+  Comparison AccuracyReport::*figures;
+};
+
+constexpr Row kRows[] = {{"random", "random states", &AccuracyReport::random},
+                         {"local", "local optima", &AccuracyReport::local},
+                         {"improvable", "  that k flips improve", &AccuracyReport::improvable},
+                         {"greedy_wrong", "where greedy is wrong", &AccuracyReport::greedy_wrong}};
+
+std::string Cell(const Tally& tally) {
+  if (tally.states == 0) return "     -";
+  const auto [low, high] = tally.Interval();
+  return absl::StrFormat("%6.2f (%.2f to %.2f)", 100 * tally.share(), 100 * low, 100 * high);
+}
+
+}  // namespace
+
+Range<double> Tally::Interval(double z) const {
+  if (states == 0) return {0, 1};
+  const double centre = correct + z * z / 2;
+  const double spread = z * std::sqrt(correct * (1 - share()) + z * z / 4);
+  const double total = states + z * z;
+  return {std::max(0.0, (centre - spread) / total), std::min(1.0, (centre + spread) / total)};
+}
+
+Comparison& Comparison::operator+=(const Comparison& other) {
+  for (const auto tally : {&Comparison::policy, &Comparison::greedy}) {
+    (this->*tally).correct += (other.*tally).correct;
+    (this->*tally).states += (other.*tally).states;
+  }
+  return *this;
+}
+
+AccuracyReport& AccuracyReport::operator+=(const AccuracyReport& other) {
+  for (const Row& row : kRows) this->*row.figures += other.*row.figures;
+  return *this;
+}
+
+std::string AccuracyTable(const AccuracyReport& report) {
+  constexpr char kLine[] = "%-23s %8s  %-26s %s\n";
+  std::string table =
+      absl::StrFormat(kLine, "accuracy, % (95% range)", "states", "policy", "greedy");
+  for (const Row& row : kRows) {
+    const auto& [policy, greedy] = report.*row.figures;
+    absl::StrAppendFormat(&table, kLine, row.title, absl::StrCat(policy.states), Cell(policy),
+                          Cell(greedy));
+  }
+  return table;
+}
+
+std::string AccuracyJson(const AccuracyReport& report) {
+  nlohmann::ordered_json json;
+  const auto add = [&](const std::string& key, const Tally& tally) {
+    json[key] = nullptr;
+    json[key + "_interval"] = nullptr;
+    if (tally.states == 0) return;
+    json[key] = tally.share();
+    json[key + "_interval"] = {tally.Interval().low, tally.Interval().high};
+  };
+  for (const Row& row : kRows) {
+    const auto& [policy, greedy] = report.*row.figures;
+    json[absl::StrCat("states_", row.key)] = policy.states;
+    add(absl::StrCat("accuracy_", row.key), policy);
+    add(absl::StrCat("greedy_", row.key), greedy);
+  }
+  return json.dump() + "\n";
+}
+
+}  // namespace kstep

@@ -1,0 +1,143 @@
+#include "common/formats/problem_file.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "common/base/names.h"
+#include "common/formats/listing.h"
+#include "common/formats/text.h"
+
+namespace kstep {
+namespace {
+
+absl::StatusOr<Listing> ListEdges(absl::string_view text, absl::string_view name,
+                                  const ReadOptions& options) {
+  if (absl::StripLeadingAsciiWhitespace(text).empty()) return Invalid("the file is empty");
+  KSTEP_RETURN_IF_ERROR(RefuseForeign(text, name, options));
+  KSTEP_ASSIGN_OR_RETURN(Listing listing, ParseAnyFormat(text, name, options));
+  double size = 0;
+  for (size_t i = 0; i < listing.edges.size(); ++i) {
+    if (options.weight_column == "none") listing.edges[i].weight = 1;
+    size += std::abs(listing.edges[i].weight);
+    if (size <= kMaxTotalWeight) continue;
+    return InvalidLine(listing.lines[i], "the weights add up past the limit of ", kMaxTotalWeight);
+  }
+  return listing;
+}
+
+// In a list or a matrix, weighted loops on most vertices are likely a QUBO's linear terms. A
+// diagonal of ones, as of correlations, is not.
+bool HasLinearTerms(const Listing& listing) {
+  if (!HasColumns(listing.format) && listing.format != Format::kMatrix) return false;
+  size_t loops = 0;
+  bool weighted = false;
+  for (const auto& [u, v, weight] : listing.edges) {
+    loops += u == v && weight != 0;
+    weighted |= u == v && weight != 0 && weight != 1;
+  }
+  return weighted && 2 * loops > listing.names.size();
+}
+
+absl::StatusOr<ProblemKind> KindOf(const Listing& listing, const ReadOptions& options) {
+  if (listing.kind && options.problem && listing.kind != options.problem) {
+    return Invalid("the file says that it is `problem=", AbslUnparseFlag(*listing.kind), "`, not ",
+                   AbslUnparseFlag(*options.problem));
+  }
+  if (listing.kind || options.problem) return listing.kind ? *listing.kind : *options.problem;
+  if (listing.format == Format::kCoo) {
+    return Invalid("it has no line \"# vartype=\"; pass `problem=qubo` or `problem=ising`");
+  }
+  if (!HasLinearTerms(listing)) return ProblemKind::kMaxCut;
+  return Invalid(
+      "most vertices have a weighted loop, as if it were a linear term; pass `problem=qubo` or "
+      "`problem=ising`, or `problem=maxcut` to drop the loops");
+}
+
+// Loops become linear terms, and every other entry is a term of the sum.
+Terms QuadraticTerms(ProblemKind kind, Listing& listing) {
+  Terms terms{kind, listing.names.size(), std::move(listing.edges)};
+  terms.linear.resize(terms.variables);
+  for (Edge& edge : terms.couplings) {
+    if (edge.u == edge.v) terms.linear[edge.u] += std::exchange(edge.weight, 0);
+    if (listing.lower_triangle) edge.weight *= 2;
+  }
+  return terms;
+}
+
+absl::StatusOr<ProblemFile> Build(Listing listing, const ReadOptions& options) {
+  KSTEP_ASSIGN_OR_RETURN(const ProblemKind kind, KindOf(listing, options));
+  ProblemFile file{.format = listing.format, .notes = std::move(listing.notes)};
+  const bool graph = kind == ProblemKind::kMaxCut;
+  Terms terms = graph ? Terms{kind, listing.names.size(), std::move(listing.edges)}
+                      : QuadraticTerms(kind, listing);
+  const bool add_up = !graph && options.duplicates == Duplicates::kRefuse;
+  // Problem adds decimals exactly, so it gets the repeats, and they are only counted here.
+  std::vector<Edge> counted = add_up ? terms.couplings : std::vector<Edge>();
+  file.simplified = Simplify(terms.variables, add_up ? counted : terms.couplings,
+                             add_up ? Duplicates::kSumAll : options.duplicates);
+  if (!graph) file.simplified.loops = 0;
+  if (file.simplified.ambiguous) {
+    const auto [earlier, later] = *file.simplified.ambiguous;
+    const Edge& edge = terms.couplings[later];
+    return InvalidLine(listing.lines[later], "the edge between ", Quoted(listing.names[edge.u]),
+                       " and ", Quoted(listing.names[edge.v]), " is also on line ",
+                       listing.lines[earlier], "; pass `duplicates=sum`, or first or max");
+  }
+  listing.lines = {};
+  counted = {};
+  for (const Edge& edge : terms.couplings) {
+    if (graph && edge.weight == 0) file.zero_edges.push_back(edge);
+  }
+  KSTEP_ASSIGN_OR_RETURN(file.problem, Problem::Create(std::move(terms)));
+  file.names = std::move(listing.names);
+  return file;
+}
+
+}  // namespace
+
+absl::StatusOr<ReadOptions> ParseReadOptions(const std::map<std::string, std::string>& texts) {
+  ReadOptions options;
+  for (const auto& [name, text] : texts) {
+    std::string error = "there is no such option";
+    const auto parse = [&, &text = text](auto& field) {
+      return absl::ParseFlag(text, &field, &error);
+    };
+    if (!(name == "format"          ? parse(options.format)
+          : name == "problem"       ? parse(options.problem.emplace())
+          : name == "duplicates"    ? parse(options.duplicates)
+          : name == "header"        ? parse(options.header)
+          : name == "weight_column" ? parse(options.weight_column)
+                                    : name == "vertex_columns" && parse(options.vertex_columns))) {
+      return Invalid("`", name, "`: ", error);
+    }
+  }
+  return options;
+}
+
+Terms ProblemFile::Listed() const {
+  Terms terms = problem.terms();
+  for (const auto& [u, v, weight] : zero_edges) {
+    terms.couplings.push_back({std::min(u, v), std::max(u, v), weight});
+  }
+  if (zero_edges.empty()) return terms;
+  std::ranges::sort(terms.couplings, {}, [](const Edge& e) { return std::pair(e.u, e.v); });
+  return terms;
+}
+
+absl::StatusOr<ProblemFile> ReadProblem(const std::string& path, const ReadOptions& options) {
+  const std::string name = ShownPath(path);
+  const auto check = [&](absl::string_view top) { return RefuseForeign(top, name, options); };
+  KSTEP_ASSIGN_OR_RETURN(std::string text, ReadText(path, check));
+  return ParseProblem(std::move(text), name, options);
+}
+
+absl::StatusOr<ProblemFile> ParseProblem(std::string text, absl::string_view name,
+                                         const ReadOptions& options) {
+  KSTEP_ASSIGN_OR_RETURN(Listing listing, At(name, ListEdges(text, name, options)));
+  std::string().swap(text);  // The problem needs the room.
+  return At(name, Build(std::move(listing), options));
+}
+
+}  // namespace kstep

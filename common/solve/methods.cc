@@ -1,0 +1,115 @@
+#include "common/solve/methods.h"
+
+#include <algorithm>
+#include <optional>
+#include <vector>
+
+#include "common/base/cores.h"
+#include "common/base/status.h"
+#include "common/base/thread_pool.h"
+#include "common/model/built_in.h"
+#include "common/solve/annealing.h"
+#include "common/solve/merge.h"
+#include "common/solve/policy_escape.h"
+#include "common/solve/restarts.h"
+#include "common/solve/rounds.h"
+#include "common/solve/tabu.h"
+
+namespace kstep {
+namespace {
+
+constexpr double kSweepGraphPasses = 40;  // What making one costs.
+
+int Cores(const SolveOptions& options) {
+  return std::clamp(options.most_cores, 1, AvailableCores());
+}
+
+int CountSearches(const Graph& graph, const SolveOptions& options) {
+  if (options.steps) return std::max(options.threads, 1);
+  // More threads than cores would only take turns, and each would overrun the deadline.
+  if (options.threads > 0) return std::min(options.threads, Cores(options));
+  constexpr double kMemory = 0x1p29;
+  const double each = SolveMemory(graph.vertices(), graph.edges(), 1) -
+                      SolveMemory(graph.vertices(), graph.edges(), 0);
+  return static_cast<int>(std::min<double>(Cores(options), std::max(kMemory / each, 2.0)));
+}
+
+}  // namespace
+
+Searches::Searches(const Problem& problem, const SolveOptions& options)
+    : options_(options),
+      tolerance_(
+          std::min(problem.rounding() * (problem.largest_degree() + 2), 1e-6 * problem.smallest())),
+      count_(CountSearches(problem.graph(), options)) {}
+
+absl::StatusOr<Searches> Searches::Create(const Problem& problem, const SolveOptions& options) {
+  Searches searches(problem, options);
+  if (options.method == Method::kSweep) {
+    const Model& model = options.model ? *options.model : BuiltInModel(kSweepModel);
+    KSTEP_ASSIGN_OR_RETURN(const auto parameters, At("`model`", SweepParameters(model)));
+    searches.sweep_ = SweepPolicy::Shared(parameters);
+  } else if (options.method == Method::kPolicy) {
+    const Model& model = options.model ? *options.model : BuiltInModel(LookaheadModelFor(problem));
+    KSTEP_ASSIGN_OR_RETURN(searches.lookahead_, At("`model`", LookaheadPolicy::FromModel(model)));
+    KSTEP_RETURN_IF_ERROR(searches.lookahead_.CheckTask(options.k, searches.lookahead_.exactly()));
+  }
+  return searches;
+}
+
+// Searches share nothing that changes, so each one's answer follows from its seed and its steps.
+absl::Status Searches::Run(const Graph& graph, uint64_t round, const Budget& budget,
+                           const Listener& listener, ScoredCut& best, int64_t& steps) const {
+  const Method method = options_.method;
+  const bool merges = Sweeps(method) && options_.merge;
+  if (Sweeps(method) && !budget.HasTimeFor(kSweepGraphPasses)) return absl::OkStatus();
+  std::optional<SweepGraph> swept;
+  std::optional<Problem> problem;
+  if (Sweeps(method)) swept.emplace(graph);
+  if (method == Method::kLookahead || method == Method::kPolicy) problem.emplace(graph);
+  const double merging = merges && count_ > 1 ? count_ * kMixPasses * budget.pass_seconds : 0;
+  const double deadline = budget.deadline - std::min(merging, budget.seconds_left() / 20);
+
+  std::vector<std::optional<ScoredCut>> found(count_);
+  std::vector<int64_t> taken(count_);
+  const auto search = [&](size_t i, const StopCheck& stop) -> absl::Status {
+    Budget own = budget;
+    own.deadline = deadline;
+    own.stop = [&] { return stop() || listener.satisfied(); };
+    if (own.Spent()) return absl::OkStatus();
+    Random random = round == 0 ? Random({options_.seed, i}) : Random({options_.seed, i, round});
+    ScoredCut& cut = found[i].emplace(best);
+    if (method == Method::kSweep) {
+      SweepPolicy policy(*swept, sweep_);
+      SearchInRounds(*swept, policy, merges, own, random, listener, cut);
+    } else if (method == Method::kAnneal) {
+      Annealing annealing(*swept);
+      SearchInRounds(*swept, annealing, merges, own, random, listener, cut);
+    } else if (method == Method::kTabu) {
+      TabuSearch(graph, tolerance_, own, random, listener, cut);
+    } else {
+      Escape escape;
+      if (method == Method::kLookahead) escape = ExactEscape(*problem, options_.k);
+      if (method == Method::kPolicy) escape = PolicyEscape(*problem, lookahead_, options_.k);
+      KSTEP_RETURN_IF_ERROR(
+          SearchWithRestarts(graph, tolerance_, escape, own, random, listener, cut));
+    }
+    taken[i] = own.steps;
+    return absl::OkStatus();
+  };
+  const absl::Status status =
+      ThreadPool(std::min(count_, Cores(options_))).ForEach(count_, search, budget.stop);
+  if (!absl::IsCancelled(status)) KSTEP_RETURN_IF_ERROR(status);
+
+  for (const int64_t each : taken) steps += each;
+  std::erase_if(found, std::logical_not());
+  if (found.empty()) return absl::OkStatus();
+  std::ranges::stable_sort(found, std::greater(), [](const auto& cut) { return cut->cut; });
+  best = *std::move(found[0]);
+  Random random({options_.seed});
+  for (size_t i = 1; i < found.size() && merges && budget.HasTimeFor(kMixPasses); ++i) {
+    Merge(graph, *found[i], budget, random, best);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace kstep
