@@ -1,11 +1,12 @@
 # Shortcuts that install what is missing, then call CMake. CMake also works by itself.
 #
-#   make             build the programs into build/bin
-#   make train       ... and train to 99% in a new folder under runs/; FLAGS go to the learner
+#   make             build the programs into build/bin, and the Python extension
+#   make train       train to 99% in a new folder under runs/; FLAGS go to the learner
+#   make python      make build/venv/bin/python import kstep, as well as dimod and torch
 #   make test        build everything, and run every test
 #   make lint        check the format and style of all C++ and Python
 #   make benchmarks  build what the scripts in bench/ need
-#   make wheel       build a Python wheel with the programs inside, into dist/
+#   make wheel       build a Python wheel with all that it needs, into dist/
 #   make study       run every experiment of docs/study.md, and redraw it
 #   make install     install into PREFIX
 #
@@ -19,6 +20,9 @@ JOBS ?= $(shell scripts/count_jobs.sh)
 FUZZ_SECONDS ?= 300
 FUZZ_SANITIZERS := address,undefined,fuzzer-no-link
 VENV := $(BUILD)/venv
+NANOBIND := $(abspath $(BUILD))/nanobind
+WITH_PYTHON := -DKSTEP_PYTHON=ON -Dnanobind_DIR=$(NANOBIND)/nanobind/cmake \
+               -DPython_EXECUTABLE=$(or $(PYTHON),/usr/bin/python3)
 
 export KSTEP_BIN := $(abspath $(BUILD))/bin
 export PATH := $(PATH):$(abspath $(BUILD))/tools/bin
@@ -27,18 +31,29 @@ configure = cmake -S . -B $(BUILD) $(if $(wildcard $(BUILD)/CMakeCache.txt),,-G 
             --log-level=WARNING $(1) $(CMAKE_FLAGS)
 build = cmake --build $(BUILD) --parallel $(JOBS) --target $(1)
 
-.PHONY: all train test lint study benchmarks wheel install clean everything venv
-.PHONY: test-torch-wheel fuzz-formats
+.PHONY: all programs extension train python test lint study benchmarks wheel install clean
+.PHONY: everything nanobind venv test-torch-wheel fuzz-formats
 .NOTPARALLEL:
 
 # A first build leaves the tests out, so that it needs fewer packages.
-all:
+configured = $(wildcard $(BUILD)/build.ninja $(BUILD)/Makefile)
+first_flags = $(if $(configured),,-DKSTEP_TESTS=OFF -DKSTEP_BENCHMARKS=OFF)
+
+all: programs extension
+
+programs:
 	@scripts/install_packages.sh build
-	$(if $(wildcard $(BUILD)/build.ninja $(BUILD)/Makefile),$(if $(CMAKE_FLAGS),$(configure)),\
-	  $(call configure,-DKSTEP_TESTS=OFF -DKSTEP_BENCHMARKS=OFF))
+	$(if $(first_flags)$(CMAKE_FLAGS),$(call configure,$(first_flags)))
 	$(call build,programs)
 
-train: all
+extension: nanobind
+	@scripts/install_packages.sh build
+	$(call configure,$(first_flags) $(WITH_PYTHON))
+	$(call build,_core)
+
+python: all venv
+
+train: programs
 	@mkdir -p runs
 	$(BUILD)/bin/learner --actors=2 --stop_at_accuracy=0.99 \
 	  --run_dir=$$(mktemp -d runs/$$(date +%Y%m%d-%H%M%S)-XXX) $(FLAGS)
@@ -56,10 +71,10 @@ lint: everything venv
 benchmarks: everything venv
 
 study: benchmarks
-	PYTHONPATH=python $(VENV)/bin/python -m kstep.study --page=docs/study.md $(FLAGS)
+	$(VENV)/bin/python -m kstep.study --page=docs/study.md $(FLAGS)
 
 wheel:
-	@scripts/install_packages.sh build wheel
+	@scripts/install_packages.sh build python wheel
 	scripts/build_wheel.sh $(BUILD) dist
 
 install: all
@@ -68,10 +83,14 @@ install: all
 clean:
 	cmake --build $(BUILD) --target clean
 
-everything:
+everything: nanobind
 	@scripts/install_packages.sh build test
-	$(call configure,-DKSTEP_TESTS=ON -DKSTEP_BENCHMARKS=ON)
+	$(call configure,-DKSTEP_TESTS=ON -DKSTEP_BENCHMARKS=ON $(WITH_PYTHON))
 	$(call build,all)
+
+nanobind:
+	@scripts/install_packages.sh python
+	@scripts/install_nanobind.sh $(NANOBIND)
 
 venv:
 	@scripts/install_packages.sh test

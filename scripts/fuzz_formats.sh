@@ -7,7 +7,7 @@ cd "$(dirname "$0")/.."
 corpus=$1/corpus
 mkdir -p "$corpus"
 count=0
-grep -o '"[^ ]*\( [^ ]*\)*\\n"' common/formats/graph_file_test.cc | sed 's/^"g[^"]*", //' |
+grep -o '"[^ ]*\( [^ ]*\)*\\n"' common/formats/problem_file_test.cc | sed 's/^"g[^"]*", //' |
   while read -r text; do
     text=${text#\"}
     printf '\0\0%b' "${text%\"}" >"$corpus/seed-$((count += 1))"

@@ -15,7 +15,7 @@ files() { git ls-files --cached --others --exclude-standard -- "$@"; }
 
 mapfile -t cpp < <(files '*.cc' '*.h')
 mapfile -t python < <(files '*.py')
-mapfile -t python_source < <(files '*.py' ':!tests/' ':!*/tests/*' ':!*_pb2.py')
+mapfile -t python_source < <(files '*.py' ':!conftest.py' ':!tests/' ':!*/tests/*' ':!*_pb2.py')
 
 check clang-format clang-format-16 --dry-run --Werror "${cpp[@]}"
 check "ruff format" "$build/venv/bin/ruff" format --check "${python[@]}"

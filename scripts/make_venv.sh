@@ -1,6 +1,7 @@
 #!/bin/sh
 # Usage: make_venv.sh FOLDER
-# Makes the Python environment for tests, linters and benchmarks, or brings it up to date.
+# Makes the Python environment for tests, linters and benchmarks, or brings it up to date. It imports
+# kstep from this checkout, and kstep finds the build that FOLDER lies in.
 set -eu
 
 venv=$1
@@ -11,4 +12,6 @@ echo "Installing into $venv: $(sed '/^#/d; s/ *#.*//' "$requirements" | xargs)"
 # The system's own Python, since that is the one that sees Debian's python3-torch.
 "${PYTHON:-/usr/bin/python3}" -m venv --system-site-packages "$venv"
 "$venv/bin/python" -m pip install --quiet --disable-pip-version-check -r "$requirements"
+packages=$("$venv/bin/python" -c 'import sysconfig; print(sysconfig.get_path("purelib"))')
+realpath "$(dirname "$0")/../python" > "$packages/kstep.pth"
 cp "$requirements" "$venv/requirements.txt"

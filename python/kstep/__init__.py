@@ -1,21 +1,52 @@
-"""Exact k-flip labels, data sets, scoring and a solver for Max-Cut."""
+"""Learned solvers, exact k-flip labels and data sets for Max-Cut, QUBO and Ising problems."""
 
-from kstep._graphs import EdgeIndex, Graphs
+from typing import TYPE_CHECKING, Any
+
+from kstep._batch import Graphs
+from kstep._graphs import EdgeIndex
+from kstep._inputs import ising, maxcut, qubo, read
 from kstep._labels import Label, Labels
+from kstep._model import Model, Prediction, Predictions, load_model
 from kstep._oracle import Oracle
+from kstep._problem import Problem
 from kstep._sample import Sample, States, evaluate, sample
-from kstep._solve import Solution, solve
+from kstep._solution import Solution, TracePoint
+from kstep._solve import solve, solve_many
 
+if TYPE_CHECKING:
+    from kstep._sampler import Sampler as Sampler
+
+# Sampler is left out, so that `from kstep import *` needs no dimod.
 __all__ = [
     "EdgeIndex",
     "Graphs",
     "Label",
     "Labels",
+    "Model",
     "Oracle",
+    "Prediction",
+    "Predictions",
+    "Problem",
     "Sample",
     "Solution",
     "States",
+    "TracePoint",
     "evaluate",
+    "ising",
+    "load_model",
+    "maxcut",
+    "qubo",
+    "read",
     "sample",
     "solve",
+    "solve_many",
 ]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name != "Sampler":
+            raise AttributeError(f"module 'kstep' has no attribute {name!r}")
+        from kstep._sampler import Sampler
+
+        return Sampler

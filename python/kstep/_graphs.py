@@ -1,37 +1,17 @@
-"""Graphs and sides as users hold them, turned into flat arrays."""
+"""Graphs as users hold them, turned into lists of edges."""
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping, Sequence
+import difflib
+from collections.abc import Hashable, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-
-def as_array(values: Any) -> NDArray[Any]:
-    """Also takes a PyTorch tensor, on any device."""
-    return np.asarray(values.detach().cpu() if hasattr(values, "detach") else values)
-
-
-def as_indices(values: Any, name: str) -> NDArray[np.uint32]:
-    given = as_array(values)
-    with np.errstate(invalid="ignore"):
-        indices = given.astype(np.uint32)
-    if not np.array_equal(indices, given):
-        raise ValueError(f"{name} must hold whole numbers from 0")
-    return indices
-
-
-def _as_weights(values: Any) -> NDArray[np.float64]:
-    return as_array(values).astype(np.float64, casting="same_kind", copy=False)
-
-
-def starts(counts: NDArray[np.uint32]) -> NDArray[np.int64]:
-    """Where each of the runs of these lengths starts, and where the last ends."""
-    return np.concatenate([[0], np.cumsum(counts, dtype=np.int64)])
+from kstep._arrays import as_array, as_indices, as_reals, in_order_of_mention
+from kstep._matrices import POINT_TO_QUBO, edges_of, entries_of, is_matrix_object
 
 
 @dataclass(frozen=True)
@@ -43,190 +23,220 @@ class EdgeIndex:
     vertices: int | None = None  # By default, as many as the sides or the index show.
 
 
-@dataclass(frozen=True, eq=False)
-class Graphs:
-    """Graphs one after another. Each numbers its own vertices from 0."""
-
-    vertices: NDArray[np.uint32]  # For each graph, how many.
-    edges: NDArray[np.uint32]
-    u: NDArray[np.uint32]  # For each edge, one end.
-    v: NDArray[np.uint32]
+class Edges(NamedTuple):
+    names: Sequence[Hashable]
+    u: NDArray[Any]
+    v: NDArray[Any]
     weights: NDArray[np.float64]
 
-    def __len__(self) -> int:
-        return len(self.vertices)
 
-    def __getitem__(self, rows: int | slice) -> Graphs:
-        chosen = range(len(self))[rows]
-        if isinstance(chosen, int):
-            chosen = range(chosen, chosen + 1)
-        if chosen.step != 1:
-            return _concatenate([self[row] for row in chosen])
-        graphs = slice(chosen.start, chosen.stop)
-        edges = slice(self.edge_starts[chosen.start], self.edge_starts[chosen.stop])
-        return Graphs(
-            self.vertices[graphs],
-            self.edges[graphs],
-            self.u[edges],
-            self.v[edges],
-            self.weights[edges],
-        )
+class Reading(NamedTuple):
+    """What the caller has said of a graph."""
 
-    @cached_property
-    def edge_starts(self) -> NDArray[np.int64]:
-        return starts(self.edges)
-
-    def adjacency(self, dtype: Any = np.float32) -> NDArray[Any]:
-        """A symmetric matrix for each graph, padded with zeros to the largest."""
-        size = self.vertices.max(initial=0)
-        matrices = np.zeros((len(self), size, size), dtype)
-        graph = np.repeat(np.arange(len(self)), self.edges)
-        matrices[graph, self.u, self.v] = matrices[graph, self.v, self.u] = self.weights
-        return matrices
+    weight: str | None = "weight"
+    vertices: int | None = None  # How many the sides have, for an edge index, which does not say.
+    is_maxcut: bool = False  # So whatever looks like a linear term is dropped.
+    keep_repeats: bool = False  # For the caller to merge.
 
 
-def _one(vertices: int, u: Any, v: Any, weights: Any) -> Graphs:
-    u, v = as_indices(u, "an edge index"), as_indices(v, "an edge index")
-    weights = np.ones(len(u)) if weights is None else _as_weights(weights).ravel()
-    if len(weights) != len(u):
-        raise ValueError(f"there are {len(weights)} weights for {len(u)} edges")
-    return Graphs(as_indices([vertices], "vertices"), np.array([len(u)], np.uint32), u, v, weights)
-
-
-def _concatenate(parts: Sequence[Graphs]) -> Graphs:
-    parts = parts or [_one(0, [], [], None)[:0]]
-    fields = ("vertices", "edges", "u", "v", "weights")
-    return Graphs(*(np.concatenate([getattr(part, field) for part in parts]) for field in fields))
-
-
-def _from_matrices(matrices: NDArray[Any]) -> Graphs:
-    count, size, _ = matrices.shape
-    # The oracle knows what to do with any matrix, but half of a symmetric one is quicker to send.
-    listed = matrices != 0
-    if np.array_equal(matrices, matrices.swapaxes(1, 2)):
-        listed &= ~np.tri(size, dtype=bool)
-    places = np.flatnonzero(listed)
-    edges = np.diff(np.searchsorted(places, np.arange(count + 1) * size * size))
-    rows = places // max(size, 1)
-    u, v = rows - rows // max(size, 1) * size, places - rows * size
-    return Graphs(
-        np.full(count, size, np.uint32),
-        edges.astype(np.uint32),
-        u.astype(np.uint32),
-        v.astype(np.uint32),
-        _as_weights(matrices.reshape(-1)[places]),
-    )
-
-
-def _from_networkx(graph: Any, weight: str | None) -> Graphs:
-    number = {name: i for i, name in enumerate(graph)}
-    edges = list(graph.edges(data=weight, default=1) if weight else graph.edges())
-    return _one(
-        len(number),
-        [number[edge[0]] for edge in edges],
-        [number[edge[1]] for edge in edges],
-        [float(edge[2]) for edge in edges] if weight else None,
-    )
-
-
-def _from_sparse(matrix: Any) -> Graphs:
-    if matrix.shape[0] != matrix.shape[-1] or matrix.ndim != 2:
-        raise ValueError(f"a sparse matrix must be square, not {matrix.shape}")
-    # SciPy counts repeated entries as their sum, and a stored zero as no entry.
-    matrix = matrix.tocsr(copy=True)
-    matrix.sum_duplicates()
-    matrix.eliminate_zeros()
-    entries, mirror = matrix.tocoo(), matrix.tocsc()
-    parts = ("indptr", "indices", "data")
-    symmetric = all(np.array_equal(getattr(matrix, part), getattr(mirror, part)) for part in parts)
-    listed = entries.row < entries.col if symmetric else slice(None)
-    return _one(matrix.shape[0], entries.row[listed], entries.col[listed], entries.data[listed])
-
-
-def _from_edge_index(graph: EdgeIndex, vertices: int | None) -> Graphs:
-    index = as_indices(graph.index, "an edge index")
-    if index.ndim != 2 or len(index) != 2:
+def _check_loops(edges: Edges) -> None:
+    """By the rule for files, weighted loops on most vertices are likely linear terms."""
+    loops = edges.weights[(edges.u == edges.v) & (edges.weights != 0)]
+    if 2 * len(loops) > len(edges.names) and (loops[np.isfinite(loops)].round(6) != 1).any():
         raise ValueError(
-            f"an array must be a square matrix or a 2 × m edge index, not {index.shape}"
+            f"most vertices have a weighted loop, which a cut ignores; {POINT_TO_QUBO}"
         )
-    if graph.vertices is not None:
-        vertices = graph.vertices
-    elif vertices is None:
-        vertices = int(index.max()) + 1 if index.size else 0
-    return _one(vertices, index[0], index[1], graph.weights)
 
 
-def _from_array(array: NDArray[Any], vertices: int | None) -> Graphs:
-    square = array.ndim == 2 and array.shape[0] == array.shape[1]
-    if square and len(array) == 2 and array.dtype.kind in "iu":
-        square = vertices in (None, 2)
-        if square and array.diagonal().any():
+def _finish(edges: Edges, reading: Reading) -> Edges:
+    names, u, v, weights = edges
+    if (loops := u == v).any():
+        if not reading.is_maxcut:
+            _check_loops(edges)
+        u, v, weights = u[~loops], v[~loops], weights[~loops]
+    if not (finite := np.isfinite(weights)).all():
+        i = finite.argmin()
+        raise ValueError(
+            f"the edge between {names[u[i]]!r} and {names[v[i]]!r} has a weight that is not "
+            f"finite: {weights[i]}"
+        )
+    return Edges(names, u, v, weights)
+
+
+def _check_attributes(graph: Any, reading: Reading) -> None:
+    """For a graph in which some edge has no weight under the name that was asked for."""
+    weight = reading.weight
+    keys = {key for *_, attributes in graph.edges(data=True) for key in attributes}
+    if "bias" in keys and weight == "weight" and weight not in keys:
+        raise ValueError(
+            f"the edges have a 'bias', as dimod's do, and no weight; {POINT_TO_QUBO} "
+            "with weight='bias'"
+        )
+    others = {str(key).lower(): key for key in keys if key != weight}
+    close = difflib.get_close_matches(str(weight).lower(), others, 1, 0.8)
+    if weight not in keys and (close or weight != "weight"):
+        raise ValueError(
+            f"no edge has the attribute {weight!r}; they have {sorted(map(str, keys))}: "
+            "pass one of those as weight=, or weight=None"
+        )
+    if close == [str(weight).lower()]:
+        raise ValueError(f"some edges have {weight!r} and others {others[close[0]]!r}; use one")
+
+
+def _from_networkx(graph: Any, reading: Reading) -> Edges:
+    names = list(graph)
+    number = {name: i for i, name in enumerate(names)}
+    weight = reading.weight
+    if weight == "bias" and not reading.is_maxcut and any(b for _, b in graph.nodes(data="bias")):
+        raise ValueError(f"the nodes have a 'bias', which a cut ignores; {POINT_TO_QUBO}")
+    u, v, found = [], [], []
+    weights: NDArray[Any]
+    if graph.is_directed() or graph.is_multigraph():
+        # Parallel edges and opposite arcs add up, as they do in networkx.cut_size.
+        places: dict[Any, int] = {}
+        for a, b, attributes in graph.edges(data=True):
+            u.append(number[a])
+            v.append(number[b])
+            found.append(attributes)
+        merged = [
+            places.setdefault(frozenset(ends), len(places)) for ends in zip(u, v, strict=True)
+        ]
+    else:
+        merged = None
+        for a, neighbors in graph.adjacency():
+            i = number[a]
+            for b, attributes in neighbors.items():
+                if (j := number[b]) >= i:
+                    u.append(i)
+                    v.append(j)
+                    found.append(attributes)
+    if weight is None or (weight == "weight" and not any(found)):
+        weights = np.ones(len(u))
+    else:
+        try:
+            given = [attributes[weight] for attributes in found]
+        except KeyError:
+            _check_attributes(graph, reading)
+            given = [attributes.get(weight, 1) for attributes in found]
+        try:
+            weights = np.fromiter(map(float, given), np.float64, len(given))
+        except (TypeError, ValueError):
+            raise ValueError(f"every edge's {weight!r} must be a real number") from None
+    ends = np.array([u, v], np.uint32)
+    if merged and not reading.keep_repeats:
+        ends, weights = (
+            ends[:, np.unique(merged, return_index=True)[1]],
+            np.bincount(merged, weights).astype(np.float64),
+        )
+    return _finish(Edges(names, ends[0], ends[1], weights), reading)
+
+
+def from_edge_list(given: Iterable[Any], reading: Reading) -> Edges:
+    """From (u, v) or (u, v, weight), with any names."""
+    edges = [tuple(edge) for edge in given]
+    if {len(edge) for edge in edges} not in (set(), {2}, {3}):
+        raise ValueError("the edges of a list must all be (u, v), or all be (u, v, weight)")
+    if edges and isinstance(edges[0][-1], dict):
+        raise ValueError("for edges with attributes, pass networkx.Graph(edges)")
+    names = in_order_of_mention(name for edge in edges for name in edge[:2])
+    number = {name: i for i, name in enumerate(names)}
+    seen: dict[Any, Any] = {}
+    for a, b, *weight in () if reading.keep_repeats else edges:
+        if a != b and ((a, b) in seen or seen.get((b, a), weight) != weight):
             raise ValueError(
-                "this 2 × 2 array could be a matrix or an edge index: give floats or an EdgeIndex"
+                f"the edge between {a!r} and {b!r} is listed twice; list it once, "
+                "or pass kstep.maxcut(edges, duplicates='sum')"
             )
-    return _from_matrices(array[None]) if square else _from_edge_index(EdgeIndex(array), vertices)
+        seen[a, b] = weight
+    u, v = (np.array([number[edge[end]] for edge in edges], np.uint32) for end in (0, 1))
+    weights = as_reals([edge[2] if len(edge) == 3 else 1 for edge in edges], "the weights")
+    return _finish(Edges(names, u, v, weights), reading)
 
 
-def node_names(graph: Any) -> list[Hashable] | None:
-    """The nodes of a NetworkX graph, in order. Other graphs have numbers alone."""
-    return list(graph) if hasattr(graph, "is_multigraph") else None
+def _from_edge_index(graph: EdgeIndex, reading: Reading) -> Edges:
+    shape = as_array(graph.index).shape
+    if len(shape) != 2 or shape[0] != 2:
+        raise ValueError(
+            f"an array must be a square matrix or a 2 × m edge index, not {shape}; "
+            "if its rows are edges, pass them as a list of tuples"
+        )
+    index = as_indices(graph.index, "an edge index")
+    highest = int(index.max()) if index.size else -1
+    vertices = reading.vertices if graph.vertices is None else graph.vertices
+    if vertices is not None and highest >= vertices:
+        raise ValueError(f"the edge index's vertex {highest} is not below {vertices}")
+    given = np.ones(shape[1]) if graph.weights is None else graph.weights
+    weights = as_reals(given, "the weights").ravel()
+    if len(weights) != shape[1]:
+        raise ValueError(f"there are {len(weights)} weights for {shape[1]} edges")
+    names = range(highest + 1 if vertices is None else vertices)
+    return _finish(Edges(names, index[0], index[1], weights), reading)
 
 
-def as_graph(graph: Any, vertices: int | None, weight: str | None) -> Graphs:
-    """`vertices` is how many the sides have, for an edge index, which does not say."""
-    if isinstance(graph, Graphs):
-        if len(graph) != 1:
-            raise ValueError(f"expected one graph, not {len(graph)}")
-        return graph
-    if hasattr(graph, "is_multigraph"):
-        return _from_networkx(graph, weight)
-    if hasattr(graph, "tocsr"):
-        return _from_sparse(graph)
-    if isinstance(graph, EdgeIndex):
-        return _from_edge_index(graph, vertices)
-    return _from_array(as_array(graph), vertices)
-
-
-def is_list_of_graphs(graphs: Any) -> bool:
-    """Nested lists of numbers, two deep, are one graph."""
-    if not isinstance(graphs, list | tuple):
+def _is_edge_list(rows: Sequence[Any], vertices: int | None) -> bool:
+    """Nested sequences could also be a matrix or an edge index, if they have few enough rows."""
+    if len(rows) == 0 or not isinstance(rows[0], list | tuple) or len(rows[0]) not in (2, 3):
         return False
-    first = graphs[0] if graphs else None
-    if isinstance(first, list | tuple):
-        return bool(first) and np.ndim(first[0]) > 0
-    return getattr(first, "ndim", 2) > 1
+    count, width = len(rows), len(rows[0])
+    if count not in (2, width) or any(len(row) != width for row in rows):
+        return True
+    if not all(isinstance(x, int | float | np.number | np.bool_) for row in rows for x in row):
+        return True
+    array = np.array(rows, float)
+    as_tuples = isinstance(rows[0], tuple)
+    if count == width:
+        shaped = any(np.allclose(array, x) for x in (array.T, np.triu(array), np.tril(array)))
+        if not as_tuples or (shaped and np.isin(array.diagonal(), (0, 1)).all()):
+            return False
+        if count == 3 and not shaped:
+            return True
+    # As an edge index, the weights of two edges would be vertices far from the others.
+    elif not as_tuples and (vertices or array.max() <= len(np.unique(array))):
+        return False
+    raise ValueError(
+        f"{list(rows)} could be a list of edges, a matrix or an edge index; pass a NetworkX graph, "
+        "a NumPy matrix or a kstep.EdgeIndex"
+    )
 
 
-def as_graphs(graphs: Any, vertices: NDArray[np.uint32], weight: str | None) -> Graphs:
-    """One graph for all states or one for each, given how many sides each state has."""
-    if is_list_of_graphs(graphs):
-        counts = np.resize(vertices, len(graphs)).tolist()
-        return _concatenate([as_graph(*pair, weight) for pair in zip(graphs, counts, strict=True)])
-    if isinstance(graphs, Graphs):
-        return graphs
-    if getattr(graphs, "ndim", 2) == 3:
-        if graphs.shape[1] != graphs.shape[2]:
-            raise ValueError(f"a batch of matrices must be states × n × n, not {graphs.shape}")
-        return _from_matrices(as_array(graphs))
-    return as_graph(graphs, int(vertices[0]) if len(vertices) else None, weight)
+def _is_edge_index(array: NDArray[Any], vertices: int | None) -> bool:
+    if array.ndim != 2 or array.shape[0] != array.shape[1]:
+        return True
+    if len(array) != 2 or array.dtype.kind not in "iu":
+        return False
+    if vertices in (None, 2) and array.diagonal().any() and array.min() >= 0:
+        raise ValueError(
+            "this 2 × 2 array could be a matrix or an edge index: give floats or an EdgeIndex, "
+            "or kstep.qubo(Q) if it is a QUBO"
+        )
+    return vertices not in (None, 2)
 
 
-def in_order(sides: Any, names: Sequence[Hashable] | None) -> Any:
-    """Turns a mapping from vertices to sides into a list."""
-    if not isinstance(sides, Mapping):
-        return sides
-    order = range(len(sides)) if names is None else names
-    if len(sides) > len(order):
-        raise ValueError(f"there are {len(sides)} sides for {len(order)} vertices")
-    try:
-        return [sides[name] for name in order]
-    except KeyError as error:
-        raise ValueError(f"there is no side for vertex {error}") from None
+def _weighted_edges(graph: Any, reading: Reading) -> Edges:
+    if isinstance(graph, EdgeIndex):
+        return _from_edge_index(graph, reading)
+    if not is_matrix_object(graph):
+        if isinstance(graph, Set | Iterator) or type(graph).__name__.endswith("EdgeDataView"):
+            return from_edge_list(graph, reading)
+        if isinstance(graph, list | tuple) and _is_edge_list(graph, reading.vertices):
+            return from_edge_list(graph, reading)
+        if hasattr(graph, "keys"):
+            if not reading.is_maxcut:
+                raise ValueError(f"a dictionary could hold any kind of problem; {POINT_TO_QUBO}")
+            return from_edge_list([(*pair, graph[pair]) for pair in graph], reading)
+        array = as_array(graph)
+        if array.ndim == 0:
+            raise TypeError(f"a {type(graph).__name__} is neither a graph nor a problem")
+        if _is_edge_index(array, reading.vertices):
+            return _from_edge_index(EdgeIndex(array), reading)
+    entries = edges_of(entries_of(graph), reading.is_maxcut, not reading.keep_repeats)
+    return Edges(entries.names, entries.rows, entries.columns, entries.values)
 
 
-def as_sides(values: NDArray[Any]) -> NDArray[np.uint8]:
-    """Takes 0 and 1, booleans, or −1 and +1."""
-    ones = values == 1
-    if not ((ones | (values == 0)).all() or (ones | (values == -1)).all()):
-        raise ValueError("sides must be 0 and 1, booleans, or -1 and +1")
-    return np.asarray(ones).view(np.uint8)
+def edges_of_graph(graph: Any, reading: Reading) -> Edges:
+    if hasattr(graph, "is_multigraph"):
+        return _from_networkx(graph, reading)
+    if reading.weight not in ("weight", None):
+        raise ValueError(f"weight={reading.weight!r} needs a NetworkX graph or a file")
+    edges = _weighted_edges(graph, reading)
+    return edges if reading.weight else edges._replace(weights=np.ones(len(edges.u)))

@@ -2,26 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kstep.v1.oracle_pb2 import PackedResponse
+from kstep._batch import padded
+
+# Improvements, first moves, trajectories and move values, as in a kstep.v1.PackedResponse.
+FlatLabels = tuple[NDArray[np.float64], NDArray[np.uint8], NDArray[np.uint8], NDArray[np.float64]]
 
 
 @dataclass(frozen=True)
 class Label:
     """The best sets of flips in one state. Vertices go by the names that the graph gave them."""
 
-    improvement: float  # What a best set adds to the cut; negative if every set loses.
+    improvement: float  # The rise in the cut or fall in energy; negative if every set loses.
     first_moves: list[Any]  # Every vertex of every best set.
     trajectory: list[Any]  # One best set.
-    move_values: (
-        dict[Any, float] | None
-    )  # The best value of a set with each vertex; -inf if frozen.
+    # The best value of a set with each vertex; -inf if it is frozen.
+    move_values: dict[Any, float] | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,33 +38,12 @@ class Labels:
         return len(self.improvements)
 
 
-def real_vertices(vertices: NDArray[np.uint32], width: int) -> NDArray[np.bool_]:
-    """The places of a padded array that are not padding."""
-    return np.arange(width) < vertices[:, None]
-
-
-def padded(flat: NDArray[Any], vertices: NDArray[np.uint32], width: int, fill: Any) -> NDArray[Any]:
-    if flat.size == len(vertices) * width:
-        return flat.reshape(len(vertices), width)
-    rows = np.full((len(vertices), width), fill, flat.dtype)
-    rows[real_vertices(vertices, width)] = flat
-    return rows
-
-
-def joined(messages: Sequence[Any], field: str, dtype: Any) -> NDArray[Any]:
-    """One field of all the messages, as an array that can be written to."""
-    return np.frombuffer(bytearray().join(getattr(each, field) for each in messages), dtype)
-
-
-def unpack_labels(
-    responses: Sequence[PackedResponse], vertices: NDArray[np.uint32], width: int, move_values: bool
+def padded_labels(
+    flat: FlatLabels, vertices: NDArray[np.uint32], width: int, move_values: bool
 ) -> Labels:
-    def by_vertex(field: str, dtype: Any, fill: Any) -> NDArray[Any]:
-        return padded(joined(responses, field, dtype), vertices, width, fill)
-
     return Labels(
-        joined(responses, "improvements", np.float64),
-        by_vertex("first_moves", np.bool_, False),
-        by_vertex("trajectories", np.bool_, False),
-        by_vertex("move_values", np.float64, -np.inf) if move_values else None,
+        flat[0],
+        padded(flat[1].view(np.bool_), vertices, width, False),
+        padded(flat[2].view(np.bool_), vertices, width, False),
+        padded(flat[3], vertices, width, -np.inf) if move_values else None,
     )

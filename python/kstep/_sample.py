@@ -2,28 +2,28 @@
 
 from __future__ import annotations
 
-import io
 import json
 import os
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
-from google.protobuf import proto
 from numpy.typing import NDArray
 
-from kstep import _programs
-from kstep._graphs import Graphs, as_array
-from kstep._labels import Labels, joined, padded, real_vertices, unpack_labels
-from kstep.v1.oracle_pb2 import PackedDataSet
+from kstep._arrays import as_reals, as_whole
+from kstep._batch import Graphs, padded, real_vertices
+from kstep._inputs import READ_OPTIONS, as_problem
+from kstep._labels import Labels, padded_labels
+from kstep._model import Model, as_model
+from kstep._programs import core, spell
+
+if TYPE_CHECKING:
+    from kstep import _core
 
 # Far from any seed that someone would train on.
 EVALUATION_SEED = 2**63
-
-Files = Sequence[str | os.PathLike[str]]
+_DISTRIBUTION = ("family", "nodes", "p", "degree", "weights")
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,17 +44,66 @@ class States:
         return real_vertices(self.graphs.vertices, self.sides.shape[1])
 
     def couplings(self, dtype: Any = np.float32) -> NDArray[Any]:
-        """J[state, u, v] = w(u, v) s(u) s(v). Its rows sum to what each single flip gains."""
+        """J[state, u, v], whose row v sums to what flipping v gains.
+
+        In Max-Cut it is w(u, v) s(u) s(v). Linear terms lie on the diagonal.
+        """
+        graphs, width = self.graphs, self.sides.shape[1]
         spins = 2 * self.sides.astype(dtype) - 1
-        couplings = self.graphs.adjacency(dtype)
+        couplings = graphs.adjacency(dtype)
+        fields: Any = (
+            0 if graphs.linear is None else padded(graphs.linear, graphs.vertices, width, 0)
+        )
+        if graphs.kind == "qubo":
+            couplings /= 2
+            fields = fields + couplings.sum(2)
+        elif graphs.kind == "ising":
+            couplings *= 2
+            fields = 2 * fields
+        else:
+            fields = -fields
         couplings *= spins[:, :, None]
         couplings *= spins[:, None, :]
+        if np.ndim(fields):
+            couplings[:, range(width), range(width)] = fields * spins
         return couplings
 
 
 @dataclass(frozen=True, eq=False)
 class Sample(States):
     labels: Labels
+
+
+def _draw_options(
+    count: int, seed: int, files: Any, options: dict[str, Any], model: Model | None = None
+) -> tuple[_core.DrawOptions, int]:
+    """Also returns the number of threads."""
+    given = {name: value for name, value in options.items() if value is not None}
+    k, exactly, threads = given.pop("k", None), given.pop("exactly", None), given.pop("threads", 0)
+    distribution = {name: spell(given.pop(name)) for name in _DISTRIBUTION if name in given}
+    if unknown := given.keys() - {"weight", *READ_OPTIONS}:
+        raise ValueError(f"there is no option {min(unknown)!r}")
+    listed = list(files) if isinstance(files, list | tuple | set | Iterator) else [files]
+    if given and not listed:
+        raise ValueError(f"{min(given)} has no effect without files")
+    given.pop("weight", None)
+    own = [
+        (
+            str(file) if isinstance(file, str | os.PathLike) else f"files[{i}]",
+            as_problem(file, options.get("weight", "weight"), None, given)._native,
+        )
+        for i, file in enumerate(listed)
+    ]
+    drawing = core.draw_options(
+        as_whole(count, "count", 63),
+        as_whole(seed, "seed", 64),
+        None if k is None else as_whole(k, "k"),
+        None if exactly is None else bool(exactly),
+        distribution,
+        own,
+        None if model is None else model._native,
+    )
+    return drawing, as_whole(threads, "threads")
 
 
 def sample(
@@ -65,81 +114,82 @@ def sample(
     exactly: bool = False,
     kind: Literal["random", "local", "mixed"] = "mixed",
     move_values: bool = False,
-    files: Files = (),
+    files: Sequence[Any] = (),
     **options: Any,
 ) -> Sample:
     """Draws and labels states as `kstep sample` does, on random graphs or on those in `files`.
 
-    `options` are that command's other flags: family, nodes, p, degree, weights and threads. A range
-    is a tuple, as in nodes=(20, 50), and several choices are a list.
+    `files` may hold problems as well as paths. `options` are that command's other flags: family,
+    nodes, p, degree, weights and threads. A range is a tuple, and several choices are a list.
+
+    >>> kstep.sample(100, nodes=(10, 12), weights=["unit", "signed"]).labels.optimal.shape
+    (100, 12)
     """
-    options |= {"count": count, "seed": seed, "k": k, "exactly": exactly, "kind": kind}
-    options |= {"move_values": move_values, "packed": True}
-    output = io.BytesIO(_programs.run("sample", options, *_paths(files)))
-    parts = list(iter(lambda: proto.parse_length_prefixed(PackedDataSet, output), None))
-    states = [part.states for part in parts]
-    counts = (joined(states, field, np.uint32) for field in ("vertices", "edges", "u", "v"))
-    vertices, edges, u, v = counts
-    width = int(vertices.max())
+    drawing, threads = _draw_options(count, seed, files, {**options, "k": k, "exactly": exactly})
+    _, fields, sides, labels = core.draw(drawing, kind, True, bool(move_values), threads)
+    graphs = Graphs(*fields)
+    width = int(graphs.vertices.max())
     return Sample(
-        Graphs(vertices, edges, u, v, joined(states, "weights", np.float64)),
-        padded(joined(states, "sides", np.uint8), vertices, width, 0),
-        k,
-        exactly,
-        unpack_labels([part.labels for part in parts], vertices, width, move_values),
+        graphs,
+        padded(sides, graphs.vertices, width, 0),
+        drawing.k,
+        drawing.exactly,
+        padded_labels(labels, graphs.vertices, width, move_values),
     )
 
 
 def evaluate(
-    model: Callable[[States], Any],
+    model: Callable[[States], Any] | Model | str | os.PathLike[str],
     *,
     count: int = 5000,
     batch_size: int = 500,
     seed: int = EVALUATION_SEED,
-    files: Files = (),
+    files: Sequence[Any] = (),
     **options: Any,
 ) -> dict[str, Any]:
     """Scores `model` on `count` random states and as many local optima, as `kstep evaluate` does.
 
-    `model` is given batches of States, and returns a score for each vertex of each state, or the
-    vertex that it flips in each. `options` are those of `sample`. Returns the command's report,
-    with keys such as "accuracy_random", "accuracy_local" and "greedy_local".
+    `model` is a kstep model or its path, or a callable. That is given batches of States, and
+    returns a score for each vertex of each state, or the vertex that it flips in each. `options`
+    are those of `sample`. Returns the command's report.
+
+    >>> report = kstep.evaluate(kstep.load_model(), count=500)
+    >>> report["accuracy_local"] > report["greedy_local"]
+    True
     """
-    queries = b""
-    predictions: list[str] = []
+    if not callable(model):
+        own = as_model(model)
+        drawing, threads = _draw_options(count, seed, files, options, own)
+        return dict(json.loads(core.evaluate(own._native, drawing, threads)))
+    drawing, threads = _draw_options(count, seed, files, options)
+    batch_size = as_whole(batch_size, "batch_size") or count
+    parts, scores = [], []
     for kind in ("random", "local"):
-        drawing = {**options, "count": count, "seed": seed, "kind": kind}
-        queries += _programs.run("sample", drawing, *_paths(files))
-        drawn = sample(files=files, **drawing)
-        for first in range(0, count, batch_size):
-            graphs = drawn.graphs[first : first + batch_size]
-            sides = drawn.sides[first : first + batch_size, : graphs.vertices.max()]
-            states = States(graphs, sides, drawn.k, drawn.exactly)
-            predictions += _predictions(as_array(model(states)), states)
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "predictions")
-        path.write_text("\n".join(predictions))
-        flags = {"queries": "-", "predictions": path, "seed": seed, "json": True}
-        report: dict[str, Any] = json.loads(_programs.run("evaluate", flags, text=queries))
-    return report
+        drawn, fields, flat_sides, _ = core.draw(drawing, kind, False, False, threads)
+        parts.append(drawn)
+        every = Graphs(*fields)
+        sides = padded(flat_sides, every.vertices, int(every.vertices.max()), 0)
+        for first in range(0, len(every), batch_size):
+            graphs = every[first : first + batch_size]
+            rows = sides[first : first + batch_size, : graphs.vertices.max()]
+            states = States(graphs, rows, drawing.k, drawing.exactly)
+            scores.append(_scores(as_reals(model(states), "the model's answers"), states))
+    return dict(json.loads(core.judge(parts, np.concatenate(scores), seed, threads)))
 
 
-def _paths(files: Files) -> list[str]:
-    listed: Files = [files] if isinstance(files, str | os.PathLike) else files
-    return [os.fspath(file) for file in listed]
-
-
-def _predictions(answer: NDArray[Any], states: States) -> Iterator[str]:
+def _scores(answer: NDArray[np.float64], states: States) -> NDArray[np.float64]:
+    """One for each vertex of each state."""
+    mask = states.mask
     if answer.shape == (len(states),):
-        yield from (json.dumps({"move": move}) for move in answer.tolist())
-        return
+        moves = np.arange(mask.shape[1]) == answer[:, None]
+        if not (valid := (moves & mask).any(1)).all():
+            raise ValueError(f"the model's move {answer[valid.argmin()]:g} is not a vertex")
+        answer = moves.astype(np.float64)
     if answer.shape != states.sides.shape:
         raise ValueError(
             f"the model must return scores of shape {states.sides.shape} or moves of shape "
             f"({len(states)},), not {answer.shape}"
         )
-    if np.isnan(answer[states.mask]).any():
+    if np.isnan(scores := answer[mask]).any():
         raise ValueError("the model returned a score that is NaN")
-    scores = np.nan_to_num(answer.astype(np.float64)).tolist()  # JSON has no infinities.
-    for row, vertices in zip(scores, states.graphs.vertices.tolist(), strict=True):
-        yield json.dumps({"scores": row[:vertices]})
+    return np.nan_to_num(scores)

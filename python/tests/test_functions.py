@@ -1,11 +1,12 @@
-"""kstep.sample, kstep.evaluate, kstep.solve and the example."""
+"""kstep.sample, kstep.evaluate, and every example."""
 
+import doctest
+import json
 import re
 import subprocess
 import sys
 from pathlib import Path
 
-import networkx as nx
 import numpy as np
 import pytest
 
@@ -29,11 +30,34 @@ def test_one_flip_gains_the_sum_of_its_couplings():
     assert gains.max() < 1e-6
 
 
+@pytest.mark.parametrize("make", [kstep.qubo, lambda matrix: kstep.ising(matrix[0], matrix)])
+def test_with_linear_terms_too(make):
+    problem = make(np.random.default_rng(1).normal(size=(9, 9)))
+    data = kstep.sample(50, k=1, files=[problem], move_values=True)
+    flipped = data.sides[0] ^ np.eye(9, dtype=np.uint8)
+    falls = [problem.objective(data.sides[0]) - problem.objective(row) for row in flipped]
+    assert np.allclose(data.labels.move_values[0], falls)
+    assert np.allclose(data.labels.move_values, data.couplings(np.float64).sum(2))
+    again = kstep.Oracle().label_batch(data.graphs[10:], data.sides[10:], 1)
+    assert np.allclose(again.improvements, data.labels.improvements[10:])
+
+
+def test_a_sample_is_the_commands(command):
+    lines = command("sample", "--count=20", "--nodes=5..9", "--seed=4").splitlines()
+    data = kstep.sample(20, nodes=(5, 9), seed=4)
+    for i, query in enumerate(map(json.loads, lines)):
+        assert query["graph"]["u"] == data.graphs[i].u.tolist()
+        assert query["sides"] == data.sides[i][data.mask[i]].tolist()
+        assert query["label"]["firstMoves"] == np.flatnonzero(data.labels.optimal[i]).tolist()
+
+
 def test_sample_reads_files_and_names_a_bad_option(tmp_path):
     (tmp_path / "-edges.txt").write_text("a b\nb c\n")
     assert kstep.sample(3, files=[tmp_path / "-edges.txt"]).sides.shape == (3, 3)
-    with pytest.raises(ValueError, match="--p must be"):
+    with pytest.raises(ValueError, match="p must be"):
         kstep.sample(3, p=2)
+    with pytest.raises(ValueError, match="degree has no effect"):
+        kstep.sample(3, degree=6)
 
 
 def test_evaluate_gives_the_oracle_full_marks_and_greedy_its_own():
@@ -63,27 +87,6 @@ def test_evaluate_refuses_a_bad_answer(answer, message):
         kstep.evaluate(lambda states: answer, count=5)
 
 
-def test_solve_answers_in_the_names_and_weights_of_the_graph():
-    graph = nx.les_miserables_graph()
-    graph.add_node(("alone", 1))
-    first = kstep.solve(graph, time_limit=0.05, method="tabu", seed=3)
-    assert list(first.sides) == list(graph)
-    assert first.cut == nx.cut_size(graph, [v for v in graph if first.sides[v]], weight="weight")
-    assert first.method == "tabu"
-    assert kstep.solve(graph, start=first.sides, method="greedy", steps=1).cut >= first.cut
-
-
-def test_solve_takes_matrices_and_files(tmp_path):
-    ring = 0.1 * nx.to_numpy_array(nx.cycle_graph(5))
-    assert kstep.solve(ring, time_limit="20ms", start=[1, -1, 1, 1, 1]).cut == pytest.approx(0.4)
-    assert kstep.solve(nx.Graph(), time_limit=0.01).sides == {}
-    (tmp_path / "edges.csv").write_text("from,to\nx,y\ny,z\n")
-    solution = kstep.solve(tmp_path / "edges.csv", time_limit=0.02, start=dict.fromkeys("xyz", 0))
-    assert solution.sides["x"] == solution.sides["z"] != solution.sides["y"]
-    with pytest.raises(ValueError, match="choose one of"):
-        kstep.solve(ring, method="magic")
-
-
 def test_the_example_learns_well_past_greedy():
     example = Path(__file__).parent.parent / "examples" / "train_network.py"
     output = subprocess.check_output([sys.executable, example, "--updates=200"], text=True)
@@ -91,7 +94,15 @@ def test_the_example_learns_well_past_greedy():
     assert float(network) > float(greedy) + 8
 
 
-def test_the_manual_runs():
+@pytest.mark.parametrize("name", [*kstep.__all__, "Sampler"])
+def test_the_docstrings_run(name):
+    runner = doctest.DocTestRunner()
+    for test in doctest.DocTestFinder().find(getattr(kstep, name), globs={"kstep": kstep}):
+        assert runner.run(test).failed == 0
+
+
+def test_the_manual_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     page = Path(__file__).parents[2] / "docs" / "python.md"
     names = {}
     exec("".join(re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL)), names)

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 from kstep import _programs, sample
-from kstep._solve import gset_text
 from kstep.plot import Record, read_metrics
 
 Flags = Mapping[str, object]
@@ -43,9 +42,16 @@ class Run:
         return dict(line.removeprefix("--").split("=", 1) for line in lines)
 
 
+def _run(program: str, arguments: list[str | Path]) -> str:
+    result = subprocess.run([_programs.find(program), *arguments], capture_output=True, text=True)
+    if result.returncode != 0:
+        raise RuntimeError(result.stderr.strip().rpartition("\n")[2])
+    return result.stdout
+
+
 def kstep(command: str, flags: Flags, *files: Path) -> Any:
     """What `kstep COMMAND --json` prints."""
-    return json.loads(_programs.run(command, {**flags, "json": True}, *map(str, files)))
+    return json.loads(_run("kstep", [command, *_programs.flags(flags), "--json", *files]))
 
 
 def _listed(value: object) -> list[str]:
@@ -85,11 +91,11 @@ class Runner:
         folder = self._path("run", [flags, files] if files else flags)
         if not (folder / "model.kstep").exists():
             logging.info("learner %s", " ".join(_programs.flags(flags)))
-            where = {"actors": self.actors, "run_dir": folder}
-            command = [_programs.find("learner"), *_programs.flags({**flags, **where})]
-            result = subprocess.run(command, capture_output=True, text=True)
-            if result.returncode != 0:
-                raise RuntimeError(result.stderr.strip().rpartition("\n")[2])
+            # A grid's flags need not all have an effect in each of its runs, which a file allows.
+            settings = folder.with_suffix(".flags")
+            settings.write_text("\n".join(_programs.flags(flags)))
+            where = {"flagfile": settings, "actors": self.actors, "run_dir": folder}
+            _run("learner", [*_programs.flags(where)])
         return Run(folder, read_metrics(folder))
 
     def random_graphs(self, nodes: int, p: float, count: int) -> list[Path]:
@@ -97,5 +103,7 @@ class Runner:
         graphs = sample(count, nodes=nodes, p=p).graphs
         paths = [self.folder / f"graph-{nodes}-{p}-{i}.txt" for i in range(count)]
         for i, path in enumerate(paths):
-            path.write_bytes(gset_text(graphs[i]))
+            graph = graphs[i]
+            edges = "".join(f"{u + 1} {v + 1} 1\n" for u, v in zip(graph.u, graph.v, strict=True))
+            path.write_text(f"{nodes} {len(graph.u)}\n{edges}")
         return paths

@@ -1,28 +1,18 @@
-"""kstep.Oracle, against brute force and in the processes that users run it in."""
+"""kstep.Oracle, in process and as a client, against brute force."""
 
 import itertools
-import os
 import pickle
-import signal
-import socket
-import subprocess
-import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
+import dimod
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 import scipy.sparse
+import torch
 
 import kstep
-
-
-@pytest.fixture(scope="module")
-def oracle():
-    with kstep.Oracle() as oracle:
-        yield oracle
 
 
 def random_matrix(rng, n):
@@ -55,6 +45,7 @@ def split_entries(matrix):
     return scipy.sparse.coo_matrix(entries, matrix.shape)
 
 
+@pytest.mark.filterwarnings("ignore:Sparse CSR tensor support")
 @pytest.mark.parametrize(
     "form",
     [
@@ -65,7 +56,11 @@ def split_entries(matrix):
         split_entries,
         both_ways,
         nx.Graph,
-        nx.DiGraph,
+        lambda matrix: nx.DiGraph(np.tril(matrix)),
+        pd.DataFrame,
+        lambda matrix: torch.tensor(matrix).bfloat16(),
+        lambda matrix: torch.tensor(matrix).to_sparse(),
+        lambda matrix: torch.tensor(matrix).to_sparse_csr(),
     ],
 )
 def test_every_form_of_a_graph_gets_the_right_label(oracle, form):
@@ -135,15 +130,16 @@ def test_a_batch_of_matrices_with_its_own_k_and_frozen_vertices(oracle):
         (np.ones((3, 3)), [0, 1, 0.5], {}, "sides must be"),
         (np.ones((3, 3)), {0: 1, 1: 0, 5: 1}, {}, "no side for vertex 2"),
         (np.ones((3, 3)), [0, 1, 1], {"frozen": [-1]}, "no vertex -1"),
-        (np.ones((3, 3)), [0, 1, 1], {"k": -1}, "k must hold"),
+        (np.ones((3, 3)), [0, 1, 1], {"k": -1}, "k must"),
         (np.ones((3, 3)), [0, 1, 1], {"k": 4, "exactly": True}, "too few free"),
         (np.ones((4, 3)), [0, 1, 1], {}, "square matrix or"),
         (np.full((2, 2), np.nan), [0, 1], {}, "not finite"),
-        ([[0.0, 1], [2, 0]], [0, 1], {}, "repeats edge"),
+        ([[0.0, 1], [2, 0]], [0, 1], {}, r"\(0, 1\) is 1.0 and \(1, 0\) is 2.0"),
         ([[1, 0], [0, 1]], [0, 1], {}, "could be a matrix or an edge index"),
         ([[0], [-1]], [0, 1], {}, "whole numbers from 0"),
         ([[0], [2]], [0, 1], {}, "vertex 2 is not below 2"),
-        (nx.MultiGraph([(0, 1), (0, 1)]), [0, 1], {}, "repeats edge"),
+        (np.array([[0, 0, 0], [1, 1, 1]]), [0, 1], {}, "between vertices 0 and 1"),
+        (np.diag([2.0, 3]), [0, 1], {}, "kstep.qubo"),
     ],
 )
 def test_bad_input_is_a_value_error(oracle, graph, sides, options, message):
@@ -151,88 +147,55 @@ def test_bad_input_is_a_value_error(oracle, graph, sides, options, message):
         oracle.label(graph, sides, **options)
 
 
-def test_timeouts_and_absent_oracles():
-    data = kstep.sample(1, nodes=300, p=0.5)
-    with kstep.Oracle(timeout=0.3) as oracle, pytest.raises(TimeoutError):
-        oracle.label(data.graphs, data.sides[0], k=40)
-    with socket.socket() as unused, pytest.raises(ConnectionError):
-        unused.bind(("127.0.0.1", 0))
-        kstep.Oracle(f"127.0.0.1:{unused.getsockname()[1]}").label([[0.0]], [0])
+def test_series_and_frames_are_read_by_label(oracle):
+    star = nx.Graph([("hub", "a"), ("hub", "b"), ("hub", "c")])
+    sides = pd.Series({"c": 0, "b": 0, "a": 1, "hub": 0})
+    expected = oracle.label(star, sides.to_dict(), 1, move_values=True)
+    assert expected.move_values == {"hub": 1, "a": -1, "b": 1, "c": 1}
+    assert oracle.label(star, sides, 1, move_values=True) == expected
+    for rows in ([sides], sides.to_frame().T):
+        labels = oracle.label_batch(star, rows, 1, move_values=True)
+        assert labels.move_values.tolist() == [[1, -1, 1, 1]]
+    backwards = pd.Series([1, 0, 0], index=[2, 1, 0])
+    assert oracle.label(nx.to_numpy_array(nx.path_graph(3)), backwards, 1).first_moves == [0]
 
 
-def test_calls_a_service_over_tls_with_its_token(tmp_path, monkeypatch):
-    certificate, key = tmp_path / "cert.pem", tmp_path / "key.pem"
-    make = (
-        "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=x -addext subjectAltName=IP:127.0.0.1"
-    )
-    subprocess.run(
-        [*make.split(), "-out", certificate, "-keyout", key], check=True, capture_output=True
-    )
-    monkeypatch.setenv("KSTEP_TOKEN", "0123456789abcdef")
-    program = Path(os.environ["KSTEP_BIN"], "oracle_service")
-    command = [program, "--listen=127.0.0.1:0", f"--tls_cert={certificate}", f"--tls_key={key}"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as service:
-        try:
-            oracle = kstep.Oracle(service.stderr.readline().split()[-1], tls_ca=certificate)
-            assert oracle.label(nx.path_graph(2), [0, 0]).improvement == 1
-        finally:
-            service.terminate()
+@pytest.mark.parametrize("vartype", ["BINARY", "SPIN"])
+def test_the_labels_of_a_bqm_are_the_falls_in_dimods_energies(oracle, vartype):
+    rng = np.random.default_rng(3)
+    bqms, rows, all_falls = [], [], []
+    for _ in range(30):
+        bqm = dimod.BQM(rng.integers(-4, 5, 7) / 4, random_matrix(rng, 7), 1.5, vartype)
+        bqm.relabel_variables(dict(enumerate("gfedcba")))
+        low = min(bqm.vartype.value)
+        values = {name: rng.choice([low, 1]) for name in bqm.variables}
+        falls = dict.fromkeys(bqm.variables, -np.inf)
+        for size in (1, 2, 3):
+            for flips in itertools.combinations(values, size):
+                after = values | {name: low + 1 - values[name] for name in flips}
+                for name in flips:
+                    falls[name] = max(falls[name], bqm.energy(values) - bqm.energy(after))
+        label = oracle.label(bqm, values, k=3, move_values=True)
+        assert label.move_values == falls and label.improvement == max(falls.values())
+        assert label.first_moves == [name for name in falls if falls[name] == label.improvement]
+        bqms.append(bqm), rows.append(values), all_falls.append(list(falls.values()))
+    assert oracle.label_batch(bqms, rows, move_values=True).move_values.tolist() == all_falls
 
 
-def test_a_private_oracle_serves_copies_and_threads_but_no_strangers(oracle):
+def test_copies_and_threads_may_use_it(oracle):
     with pickle.loads(pickle.dumps(oracle)) as copy:
         assert copy.label(nx.path_graph(3), [0, 0, 0]).improvement == 2
+    with pytest.raises(ValueError, match="closed"):
+        copy.label(nx.path_graph(3), [0, 0, 0])
     with ThreadPoolExecutor(8) as pool:
         labels = pool.map(lambda n: oracle.label(nx.star_graph(n), [0] * (n + 1)), range(40))
     assert [label.improvement for label in labels] == list(range(40))
-    with pytest.raises(PermissionError):
-        kstep.Oracle(oracle.address).label([[0.0]], [0])
 
 
-@pytest.mark.parametrize("ending", ["pass", f"os.kill(os.getpid(), {signal.SIGKILL})"])
-def test_a_private_oracle_goes_with_the_interpreter(ending):
-    script = (
-        f"import kstep, os; oracle = kstep.Oracle(); print(oracle.address, flush=True); {ending}"
-    )
-    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert result.stderr == ""
-    port = f":{int(result.stdout.split(':')[1]):04X} 0"
-    deadline = time.monotonic() + 10
-    while any(
-        port in line and line.split()[3] == "0A"
-        for table in Path("/proc/net").glob("tcp*")
-        for line in table.read_text().splitlines()
-    ):
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-
-
-LOADER = """
-import torch, kstep
-
-class Labelled(torch.utils.data.Dataset):
-    def __init__(self, oracle):
-        self.oracle = oracle
-    def __len__(self):
-        return 12
-    def __getitem__(self, i):
-        self.oracle = self.oracle or kstep.Oracle()
-        weights = torch.full((2, 2), float(i), requires_grad=True)
-        return self.oracle.label(weights, torch.ones(2)).improvement
-
-if __name__ == "__main__":
-    oracle = kstep.Oracle()
-    for given, context in [(oracle, "fork")] * 5 + [(None, "fork"), (oracle, "spawn")]:
-        assert Labelled(oracle)[3] == 3
-        loader = torch.utils.data.DataLoader(
-            Labelled(given), num_workers=2, multiprocessing_context=context, timeout=60)
-        for i, value in enumerate(loader):
-            assert value == i == Labelled(oracle)[i]
-"""
-
-
-def test_works_in_data_loader_workers(tmp_path):
-    (tmp_path / "load.py").write_text(LOADER)
-    command = [sys.executable, tmp_path / "load.py"]
-    result = subprocess.run(command, capture_output=True, text=True, timeout=200, env=os.environ)
-    assert (result.returncode, result.stderr) == (0, "")
+def test_a_timeout_ends_a_search(oracle, token):
+    data = kstep.sample(1, nodes=300, p=0.5)
+    hasty = kstep.Oracle(oracle.address, token=token, timeout=0.2)
+    with pytest.raises(TimeoutError):
+        hasty.label(data.graphs, data.sides[0], k=40)
+    with pytest.raises(TimeoutError):
+        hasty.label_batch(data.graphs, data.sides, k=40)

@@ -1,0 +1,12 @@
+// kstep._core: the library, for the Python package. Users call the package, never this.
+#include "python/core/calls.h"
+
+NB_MODULE(_core, module) {
+  // What a daemon thread or a global still holds at exit is no leak.
+  nanobind::set_leak_warnings(false);
+  kstep::python::BindProblems(module);
+  kstep::python::BindLabels(module);
+  kstep::python::BindModels(module);
+  kstep::python::BindDataSets(module);
+  kstep::python::BindSolving(module);
+}

@@ -1,0 +1,165 @@
+"""Trained policies."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kstep._arrays import as_whole
+from kstep._batch import Batch
+from kstep._inputs import problem_for
+from kstep._programs import core
+
+if TYPE_CHECKING:
+    from kstep import _core
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    """The policy's choice in one state. The arrays are in the order of the problem's variables."""
+
+    move: Any  # The name of the vertex with the highest score.
+    gain: float  # What that flip adds to the cut, or takes from the energy.
+    probabilities: NDArray[np.float32]
+    scores: NDArray[np.float32]  # -inf for a frozen vertex.
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """The same with a row for each state, padded with 0 and -inf. Moves are column numbers."""
+
+    moves: NDArray[np.int64]
+    gains: NDArray[np.float64]
+    probabilities: NDArray[np.float32]
+    scores: NDArray[np.float32]
+
+    def __len__(self) -> int:
+        return len(self.moves)
+
+
+class Model:
+    """A trained policy, made by kstep.load_model. Threads may share one."""
+
+    def __init__(self, native: _core.Model) -> None:
+        self._native = native
+        self.policy = native.policy  # "lookahead" or "sweep".
+        self.settings = native.settings  # What it was trained for, as the text of flags.
+        self.updates = native.updates
+        self._k = int(self.settings.get("k", 3))
+        self._exactly = self.settings.get("exactly") == "true"
+
+    def __repr__(self) -> str:
+        return f"<kstep.Model: {self.policy}, {self.updates} updates>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return (load_model, ()) if self._native.built_in else (_decode, (self._native.encode(),))
+
+    @cached_property
+    def weights(self) -> dict[str, NDArray[np.float32]]:
+        """Read-only arrays by name, in the network's order."""
+        weights = {name: values.reshape(shape) for name, shape, values in self._native.tensors()}
+        for array in weights.values():
+            array.flags.writeable = False
+        return weights
+
+    def predict(
+        self,
+        graph: Any,
+        sides: Any,
+        k: int | None = None,
+        *,
+        frozen: Iterable[Any] = (),
+        weight: str | None = "weight",
+    ) -> Prediction:
+        """Scores each vertex as the first of the next k flips, by default as many as it learned.
+
+        The arguments are those of Oracle.label.
+
+        >>> kstep.load_model().predict([("hub", "a"), ("hub", "b"), ("hub", "c")], [0] * 4, 1).move
+        'hub'
+        """
+        problem = problem_for(graph, sides, weight)
+        move, gain, probabilities, scores = self._native.predict(
+            problem._native,
+            problem._sides(sides),
+            self._k if k is None else as_whole(k, "k"),
+            self._exactly,
+            [] if type(frozen) is tuple and not frozen else problem._frozen(frozen),
+        )
+        return Prediction(problem.variables[move], gain, probabilities, scores)
+
+    def predict_batch(
+        self,
+        graphs: Any,
+        sides: Any,
+        k: Any = None,
+        *,
+        frozen: Any = None,
+        weight: str | None = "weight",
+    ) -> Predictions:
+        """The same for each row of `sides`, on all cores, with the arguments of label_batch."""
+        batch = self._batch(graphs, sides, k, frozen, weight)
+        moves, gains, probabilities, scores = self._native.predict_batch(batch)
+        return Predictions(moves, gains, batch.rows(probabilities, 0), batch.rows(scores, -np.inf))
+
+    def inputs(
+        self,
+        graph: Any,
+        sides: Any,
+        k: int | None = None,
+        *,
+        frozen: Iterable[Any] = (),
+        weight: str | None = "weight",
+    ) -> NDArray[np.float32]:
+        """What the network sees of a state: a row for each vertex, of zeros if it is frozen."""
+        problem = problem_for(graph, sides, weight)
+        mask = np.isin(np.arange(len(problem)), problem._frozen(frozen))
+        rows = self.inputs_batch(problem, problem._sides(sides)[None], k, frozen=mask[None])
+        return rows.reshape(rows.shape[1:])
+
+    def inputs_batch(
+        self,
+        graphs: Any,
+        sides: Any,
+        k: Any = None,
+        *,
+        frozen: Any = None,
+        weight: str | None = "weight",
+    ) -> NDArray[np.float32]:
+        """The same for each row of `sides`: states × n × inputs, padded with zeros."""
+        if self.policy != "lookahead":
+            raise ValueError(f"this is a {self.policy} model, not a lookahead model")
+        batch = self._batch(graphs, sides, k, frozen, weight)
+        return batch.rows(core.inputs(batch).reshape(-1, core.INPUTS), 0)
+
+    def _batch(self, graphs: Any, sides: Any, k: Any, frozen: Any, weight: str | None) -> Batch:
+        return Batch(
+            graphs, sides, self._k if k is None else k, self._exactly, frozen, False, weight
+        )
+
+
+def _decode(encoded: bytes) -> Model:
+    return Model(core.decode_model(encoded))
+
+
+def load_model(path: str | os.PathLike[str] | None = None) -> Model:
+    """Opens a model file, a checkpoint or a run's folder, or names a built-in model.
+
+    Those are "lookahead", "lookahead_general" and "sweep". With no path, each problem gets the
+    lookahead model that suits it, and `weights` are those of "lookahead_general".
+    """
+    if path is None:
+        return Model(core.default_model())
+    if isinstance(path, str) and path in core.BUILT_IN and not os.path.exists(path):
+        return Model(core.built_in_model(path))
+    return Model(core.read_model(os.fsencode(path)))
+
+
+def as_model(given: Any) -> Model:
+    return given if isinstance(given, Model) else load_model(given)
