@@ -1,7 +1,4 @@
-"""Times every command and Python call, start-up included, on small and large random graphs.
-
-Run it with the package on the path: PYTHONPATH=python.
-"""
+"""Times every command and Python call, start-up included, on small and large random graphs."""
 
 import functools
 import statistics
@@ -64,6 +61,7 @@ def time_size(vertices: int, folder: Path, oracle: kstep.Oracle) -> dict[str, st
     calls["oracle.label_batch(matrix, 10 states)"] = lambda: oracle.label_batch(
         matrix, [state] * 10
     )
+    calls["model.predict(matrix, sides)"] = lambda: kstep.load_model().predict(matrix, state)
     calls["kstep.solve(matrix, steps=10)"] = lambda: kstep.solve(matrix, steps=10)
     row = {f"`{name}`": milliseconds(call) for name, call in calls.items()}
     predict = (KSTEP, "predict", graph, f"--sides={sides}")
@@ -89,7 +87,6 @@ def time_the_rest(folder: Path) -> dict[str, str]:
         "`kstep evaluate`, 20,000 states": lambda: run(KSTEP, "evaluate"),
         "`learner --actors=2 --updates=1`": train,
         "`python -c 'import kstep'`": lambda: run(sys.executable, "-c", "import kstep"),
-        "`kstep.Oracle().close()`": lambda: kstep.Oracle().close(),
         "`kstep.sample(10_000)`": lambda: kstep.sample(10_000),
         "`kstep.evaluate(greedy)`, 10,000 states": lambda: kstep.evaluate(
             lambda states: states.couplings().sum(2)

@@ -59,22 +59,24 @@ def time_service(address: str, data: kstep.Sample) -> None:
     coding = pb.LabelRequest.SerializeToString, pb.LabelResponse.FromString
     label = channel.unary_unary("/kstep.v1.Oracle/Label", *coding)
     stream = channel.stream_stream("/kstep.v1.Oracle/LabelStream", *coding)
-    oracle = kstep.Oracle(address)
+    oracle, local = kstep.Oracle(address), kstep.Oracle()
     matrices = data.graphs.adjacency()
     assert (oracle.label_batch(matrices, data.sides).optimal == data.labels.optimal).all()
     cases: dict[str, Callable[[], object]] = {
         f"gRPC Label, batches of {BATCH}": lambda: [label(request) for request in requests],
         "gRPC LabelStream": lambda: list(stream(iter(requests))),
-        "Python, dense matrices": lambda: oracle.label_batch(matrices, data.sides),
-        "Python, kstep.Graphs": lambda: oracle.label_batch(data.graphs, data.sides),
-        "Python, one graph for all": lambda: oracle.label_batch(matrices[0], data.sides),
+        "Python client, kstep.Graphs": lambda: oracle.label_batch(data.graphs, data.sides),
+        "Python, dense matrices": lambda: local.label_batch(matrices, data.sides),
+        "Python, kstep.Graphs": lambda: local.label_batch(data.graphs, data.sides),
+        "Python, one graph for all": lambda: local.label_batch(matrices[0], data.sides),
         "Python, kstep.sample": lambda: kstep.sample(count),
     }
     for name, work in cases.items():
         print(f"{name:32} {rate(count, work):12,.0f} labels/s")
     one = pb.LabelRequest(queries=requests[0].queries[:1])
     print(f"{'gRPC, one query':32} {latency(lambda: label(one))}")
-    print(f"{'Python, one query':32} {latency(lambda: oracle.label(matrices[0], data.sides[0]))}")
+    state = kstep.maxcut(matrices[0]), data.sides[0]
+    print(f"{'Python client, one query':32} {latency(lambda: oracle.label(*state))}")
 
 
 def time_kernels(data: kstep.Sample) -> None:

@@ -1,8 +1,8 @@
-"""Runs solvers over a folder of graphs, and reports their gaps to the best known cuts.
+"""Runs solvers over a folder of problems, and reports their gaps to the best known values.
 
 An arm is METHOD@SECONDS, with any flags of `kstep solve` after commas: sweep@1, or
 anneal@2,nomerge,noreduce, or sweep@0.6,threads=2. The methods dwave_anneal and dwave_tabu are
-dwave-samplers'. Every cut is recomputed here from its sides.
+dwave-samplers'. Every cut or energy is recomputed here.
 """
 
 import argparse
@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from instances import Instance, name_of
 from numpy.typing import NDArray
 from programs import KSTEP
 from solving_report import Result, add_report_arguments, read_results, report
@@ -26,45 +27,32 @@ MOST_TABU_VERTICES = 3000
 MOST_FITTING_RUNS = 8
 
 
-class Graph:
-    """A file in Gset's format."""
-
-    def __init__(self, path: Path) -> None:
-        numbers = np.fromfile(path, sep=" ")
-        self.vertices = int(numbers[0])
-        edges = numbers[2:].reshape(int(numbers[1]), 3)
-        self.u, self.v = edges[:, :2].astype(int).T - 1
-        self.weights = edges[:, 2]
-
-    def cut(self, sides: NDArray[Any]) -> float:
-        return float(self.weights[sides[self.u] != sides[self.v]].sum())
-
-
 Answer = tuple[NDArray[Any], float]  # Sides, and the seconds that they took.
 
 
 def run_kstep(path: Path, method: str, seconds: float, flags: list[str], seed: int) -> Answer:
-    command = [str(KSTEP), "solve", str(path), "--format=gset", "--json", "--threads=1"]
+    command = [str(KSTEP), "solve", str(path), "--json", "--threads=1"]
     command += [f"--method={method}", f"--time_limit={seconds}", f"--seed={seed}"]
     command += ["--log_level=error", *(f"--{flag}" for flag in flags)]
     answer = json.loads(subprocess.check_output(command))
-    return np.array(list(answer["sides"].values())), answer["seconds"]
+    named = answer.get("sides") or answer["values"]
+    places = np.array(list(map(int, named))) - ("sides" in answer)
+    values = np.zeros(places.max() + 1)
+    values[places] = list(named.values())
+    return values, answer["seconds"]
 
 
-def run_dwave(graph: Graph, method: str, seconds: float, seed: int) -> Answer:
+def run_dwave(graph: Instance, method: str, seconds: float, seed: int) -> Answer:
     """Only the sampling counts: not building the model, nor finding how many sweeps fit."""
-    import dimod
     from dwave import samplers
 
-    model = dimod.BinaryQuadraticModel.from_numpy_vectors(
-        np.zeros(graph.vertices), (graph.u, graph.v, graph.weights), 0, dimod.SPIN
-    )
+    model = graph.bqm()
     if method == "dwave_tabu":
         samples = samplers.TabuSampler().sample(model, timeout=round(1000 * seconds), seed=seed)
     else:
         # Our range of temperatures, which suits spin glasses better than its own default.
-        scale = np.sqrt(2 * (graph.weights**2).sum() / graph.vertices)
-        betas = (1 / (0.65 * scale), 1 / (0.08 * scale))
+        scale = np.sqrt(2 * (graph.weights**2).sum() / graph.size)
+        betas = None if graph.vartype == "BINARY" else (1 / (0.65 * scale), 1 / (0.08 * scale))
         sweeps = 10
         for attempt in range(MOST_FITTING_RUNS):
             samples = samplers.SimulatedAnnealingSampler().sample(
@@ -75,25 +63,21 @@ def run_dwave(graph: Graph, method: str, seconds: float, seed: int) -> Answer:
                 break
             sweeps = max(10, round(sweeps * (seconds if attempt else seconds / 3) / took))
         seconds = took
-    return np.array([samples.first.sample[v] for v in range(graph.vertices)]), seconds
+    return np.array([samples.first.sample[v] for v in range(graph.size)]), seconds
 
 
 def run(job: tuple[Path, int, str]) -> Result | None:
     path, seed, arm = job
     head, *flags = arm.split(",")
     method, seconds = head.split("@")
-    graph = Graph(path)
-    if method == "dwave_tabu" and graph.vertices > MOST_TABU_VERTICES:
+    graph = Instance(path)
+    if method == "dwave_tabu" and graph.size > MOST_TABU_VERTICES:
         return None
     if method in ("dwave_anneal", "dwave_tabu"):
         sides, took = run_dwave(graph, method, float(seconds), seed)
     else:
         sides, took = run_kstep(path, method, float(seconds), flags, seed)
-    return Result(name_of(path), arm, seed, graph.cut(sides), took)
-
-
-def name_of(path: Path) -> str:
-    return path.name.removesuffix(".txt")
+    return Result(name_of(path), arm, seed, graph.merit(sides), took)
 
 
 def pin(cores: "multiprocessing.Queue[int]") -> None:
@@ -112,7 +96,9 @@ def make_pool(jobs: int) -> ProcessPoolExecutor:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("graphs", type=Path, help="a folder of graphs in Gset's format")
+    parser.add_argument(
+        "graphs", type=Path, help="a folder of files in Gset's format or dimod's COO"
+    )
     parser.add_argument("arms", nargs="+")
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--jobs", type=int, default=1, help="solves at a time")

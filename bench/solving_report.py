@@ -3,10 +3,13 @@
 import argparse
 import csv
 import json
+import re
 from collections import defaultdict
 from pathlib import Path
 from statistics import mean
 from typing import NamedTuple
+
+from instances import name_of
 
 GSET_FAMILIES = {
     "random": [*range(1, 11), *range(22, 32), *range(43, 48)],
@@ -23,7 +26,7 @@ class Result(NamedTuple):
     graph: str
     arm: str
     seed: int
-    cut: float
+    merit: float  # The cut, or minus the energy.
     seconds: float
 
 
@@ -32,7 +35,7 @@ def read_results(path: Path) -> list[Result]:
 
 
 def family_of(graph: str) -> str:
-    return FAMILY_OF.get(graph, graph.split(".")[0])
+    return FAMILY_OF.get(graph, re.split(r"[.-]|_\d+$", graph)[0])
 
 
 def gaps_by_arm(
@@ -41,14 +44,17 @@ def gaps_by_arm(
     """For each arm and graph, each seed's gap in percent. Passing the best known counts as 0."""
     best: dict[str, float] = {}
     for result in results:
-        best[result.graph] = max(result.cut, best.get(result.graph, 0))
-    if best_known:
-        with best_known.open() as file:
-            best |= {row["instance"]: float(row["best_known"]) for row in csv.DictReader(file)}
+        best[result.graph] = max(result.merit, best.get(result.graph, result.merit))
+    sizes = {graph: abs(merit) for graph, merit in best.items()}
+    for row in csv.DictReader(best_known.read_text().splitlines()) if best_known else ():
+        value, graph = float(row["best_known"]), name_of(row.get("instance") or row["file"])
+        best[graph] = -value if "file" in row else value
+        sizes[graph] = abs(value + float(row.get("offset", 0)))
     gaps: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for graph, arm, _, cut, _ in results:
-        share = cut / best[graph] if best[graph] else 1
-        gaps[arm][graph].append(100 * (1 - share) if share < 1 - 1e-12 else 0)
+    for graph, arm, _, merit, _ in results:
+        short = best[graph] - merit if merit < best[graph] - 1e-12 * abs(merit) else 0
+        # Where the best is 0, as for a count of conflicts, the gap is that count.
+        gaps[arm][graph].append(100 * short / sizes[graph] if sizes[graph] else short)
     return gaps
 
 
@@ -101,7 +107,8 @@ def add_report_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--best_known",
         type=Path,
-        help="a CSV file with the columns instance and best_known; by default, the best cut found",
+        help="a CSV file of cuts (instance, best_known) or of energies (file, best_known, offset); "
+        "by default, the best found",
     )
     parser.add_argument("--plot", type=Path, help="where to save the plot of gap against time")
 
