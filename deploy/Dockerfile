@@ -11,6 +11,7 @@ COPY . /source
 RUN cmake -S /source -B /build -G Ninja -DKSTEP_TESTS=OFF -DKSTEP_BENCHMARKS=OFF \
  && cmake --build /build --target programs --parallel "$(/source/scripts/count_jobs.sh)"
 RUN cmake --install /build --prefix /install --strip \
+ && rm -r /install/include /install/lib \
  && /source/deploy/bundle.sh /install /tmp/base_libraries
 
 FROM ${BASE_IMAGE}

@@ -16,6 +16,7 @@ cluster:
 test-cluster: all venv
 	@scripts/install_packages.sh cluster
 	@scripts/install_tools.sh $(BUILD)/tools cluster
+	@scripts/install_tools.sh $(BUILD)/tools test
 	deploy/test_image.sh kstep:test
 	KSTEP_IMAGE=kstep:test PATH="$(abspath $(BUILD))/tools/bin:$$PATH" $(VENV)/bin/python -m pytest \
 	  -rP tests/cluster/test_compose.py tests/cluster/test_kubernetes.py $(PYTEST_FLAGS)

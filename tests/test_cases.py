@@ -33,6 +33,10 @@ def test_the_optimum_is_found_and_proved(solve, name, flags, cut):
     assert (answer["cut"], answer["ended_by"]) == (cut, "optimal")
 
 
+def test_faint_couplings_that_reach_far_are_not_drowned(solve):
+    assert solve(CASES / "long_range_ring.txt.gz", "--steps=3000")["cut"] >= 12281170
+
+
 @pytest.mark.parametrize(
     "name, cause",
     [

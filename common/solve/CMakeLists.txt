@@ -2,4 +2,4 @@ kstep_public_library(kstep_solve annealing.cc enumerate.cc merge.cc methods.cc p
                      policy_escape.cc reduce.cc replicas.cc restarts.cc rounds.cc rule.cc samples.cc
                      solve.cc solver.cc sweep_graph.cc sweep_policy.cc tabu.cc
                      DEPS kstep_model kstep_search hwy::hwy absl::time)
-kstep_test(solve_test exact_test.cc kernel_test.cc solve_test.cc DEPS kstep_solve)
+kstep_test(solve_test exact_test.cc kernel_test.cc quality_test.cc solve_test.cc DEPS kstep_solve)

@@ -1,6 +1,7 @@
 #include "common/solve/merge.h"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <span>
 #include <utility>
@@ -26,12 +27,39 @@ constexpr int kEasyVertices = 50;  // Annealing alone solves a graph this small.
 constexpr double kMostDisputed = 0.65;
 constexpr double kAbsent = -std::numeric_limits<double>::infinity();  // The cut of no replica.
 
-double DisputedShare(const Graph& graph, std::span<const uint32_t> marks) {
-  size_t disputed = 0;
-  for (Vertex v = 0; v < graph.vertices(); ++v) {
-    for (const Vertex u : graph.neighbors(v)) disputed += marks[u] != marks[v];
+// Only strong edges hold a piece together. Otherwise, where faint couplings reach far, distant
+// clusters that happen to move together in the parents could never be flipped apart.
+class Strength {
+ public:
+  explicit Strength(const Graph& graph) : least_(graph.vertices()) {
+    constexpr double kOfLargest = 0.1;  // Of the weights at one of its ends.
+    for (Vertex v = 0; v < graph.vertices(); ++v) {
+      for (const double weight : graph.weights(v)) {
+        least_[v] = std::max(least_[v], kOfLargest * std::abs(weight));
+      }
+    }
   }
-  return static_cast<double>(disputed) / std::max<size_t>(2 * graph.edges(), 1);
+
+  bool IsStrong(Vertex u, Vertex v, double weight) const {
+    return std::abs(weight) >= std::min(least_[u], least_[v]);
+  }
+
+ private:
+  std::vector<double> least_;
+};
+
+double DisputedShare(const Graph& graph, const Strength& strength,
+                     std::span<const uint32_t> marks) {
+  size_t disputed = 0, strong = 0;
+  for (Vertex v = 0; v < graph.vertices(); ++v) {
+    const auto neighbors = graph.neighbors(v);
+    for (size_t i = 0; i < neighbors.size(); ++i) {
+      const bool counts = strength.IsStrong(neighbors[i], v, graph.weights(v)[i]);
+      strong += counts;
+      disputed += counts & (marks[neighbors[i]] != marks[v]);
+    }
+  }
+  return static_cast<double>(disputed) / std::max<size_t>(strong, 1);
 }
 
 struct Pieces {
@@ -40,7 +68,8 @@ struct Pieces {
 };
 
 // A vertex's mark tells in which parents it is on the other side than in `base`.
-Pieces FindPieces(const Graph& graph, const Sides& base, std::span<const uint32_t> marks) {
+Pieces FindPieces(const Graph& graph, const Strength& strength, const Sides& base,
+                  std::span<const uint32_t> marks) {
   constexpr Vertex kNone = ~Vertex{0};
   std::vector<Vertex> of(graph.vertices(), kNone), queue(graph.vertices() + 1);
   std::vector<Edge> edges;
@@ -54,7 +83,8 @@ Pieces FindPieces(const Graph& graph, const Sides& base, std::span<const uint32_
       for (size_t i = 0; i < neighbors.size(); ++i) {
         const Vertex u = neighbors[i], piece = of[u];
         // Whether a neighbour joins cannot be foreseen, so no branch depends on it.
-        const bool joins = (piece == kNone) & (marks[u] == marks[v]);
+        const bool joins = (piece == kNone) & (marks[u] == marks[v]) &
+                           strength.IsStrong(u, v, graph.weights(v)[i]);
         queue[end] = u;
         end += joins;
         of[u] = piece - joins * (kNone - pieces);
@@ -73,10 +103,10 @@ Pieces FindPieces(const Graph& graph, const Sides& base, std::span<const uint32_
 
 // Improves `best` by flipping pieces. If there are too many to anneal it returns false, unless told
 // to `insist`: then they just descend.
-bool Mix(const Graph& graph, std::span<const uint32_t> marks, bool insist, const Budget& budget,
-         Random& random, ScoredCut& best) {
-  if (!insist && DisputedShare(graph, marks) > kMostDisputed) return false;
-  const Pieces pieces = FindPieces(graph, best.sides, marks);
+bool Mix(const Graph& graph, const Strength& strength, std::span<const uint32_t> marks, bool insist,
+         const Budget& budget, Random& random, ScoredCut& best) {
+  if (!insist && DisputedShare(graph, strength, marks) > kMostDisputed) return false;
+  const Pieces pieces = FindPieces(graph, strength, best.sides, marks);
   const Reduction<double> reduction(pieces.graph);
   const Graph& core = reduction.core();
   ScoredCut flips = {Sides(core.vertices()), 0};
@@ -120,13 +150,15 @@ void Merge(const Graph& graph, const Population& population, int mixes, const Bu
   }
   const int parents =
       std::ranges::count_if(population.cuts, [](double cut) { return cut > kAbsent; });
+  if (mixes == 0) return;
+  const Strength strength(graph);
   int group = kGroup;
   for (int next = 0; next < parents && mixes > 0 && budget.HasTimeFor(kMixPasses);) {
     group = std::min(group, parents - next);
     uint32_t chosen = 0;
     for (int i = 0; i < group; ++i) chosen |= uint32_t{1} << ranking[next + i];
     for (Vertex v = 0; v < graph.vertices(); ++v) marks[v] = (words[v] ^ -best.sides[v]) & chosen;
-    if (Mix(graph, marks, /*insist=*/group == 1, budget, random, best)) {
+    if (Mix(graph, strength, marks, /*insist=*/group == 1, budget, random, best)) {
       next += group;
       --mixes;
     } else {

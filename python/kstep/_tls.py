@@ -1,4 +1,4 @@
-"""The certificate authority that a cluster's token stands for. docs/clusters.md has the recipe."""
+"""The certificate authority that a cluster's token stands for. See common/rpc/token_tls.cc."""
 
 import functools
 import hashlib

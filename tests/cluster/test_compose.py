@@ -114,6 +114,22 @@ def test_the_query_profile_answers_on_the_hosts_loopback_and_is_healthy(project)
     assert inspect(query)["NetworkSettings"]["Ports"]["7071/tcp"][0]["HostIp"] == "127.0.0.1"
     with grpc.insecure_channel(project.query_address) as channel:
         assert channel.unary_unary("/kstep.v1.Oracle/Label")(b"", timeout=10) == b""
+    qubo = {
+        "problem": "QUBO",
+        "vertices": 2,
+        "u": [0],
+        "v": [1],
+        "weights": [3],
+        "linear": [-1, -2],
+    }
+
+    def grpcurl(method, data):
+        command = ["grpcurl", "-plaintext", "-d", json.dumps(data), project.query_address, method]
+        return json.loads(subprocess.check_output(command))
+
+    assert grpcurl("kstep.v1.Solver/Solve", {"graph": qubo})["values"] == [0, 1]
+    query = {"graph": qubo, "sides": [True, False], "k": 2}
+    assert grpcurl("kstep.v1.Oracle/Label", {"queries": [query]})["labels"][0]["improvement"] == 1
 
 
 def test_the_model_survives_kills_pauses_disconnections_and_scaling(project):
