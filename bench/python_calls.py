@@ -73,8 +73,8 @@ def distinct_samples(density: float) -> None:
     energy, seconds, their_energy, their_seconds, count = np.mean(rows, 0)
     print(
         f"100 distinct samples of 200 spins, density {density}: mean energy {energy:.2f} in "
-        f"{seconds:.3f} s; annealing's 100 reads take {their_seconds:.3f} s and {count:.0f} differ, "
-        f"and its best split of those sweeps has {their_energy:.2f}"
+        f"{seconds:.3f} s; annealing's 100 reads take {their_seconds:.3f} s and {count:.0f} "
+        f"differ, and its best split of those sweeps has {their_energy:.2f}"
     )
 
 

@@ -4,7 +4,6 @@
 #include <tuple>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
 #include "common/formats/listing.h"
 #include "common/formats/text.h"
 

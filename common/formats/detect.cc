@@ -105,7 +105,6 @@ absl::StatusOr<Listing> Assuming(Format format, absl::StatusOr<Listing> listing)
 std::optional<size_t> CountEdgesWithin(Lines lines, uint64_t n) {
   size_t count = 0;
   for (Fields fields; lines.NextFields(fields); ++count) {
-    if (fields.size() < 2 && lines.rest().empty()) break;  // Cut in the middle of a line.
     if (fields.size() < 2 || ParseCount(fields[0]).value_or(n + 1) > n ||
         ParseCount(fields[1]).value_or(n + 1) > n) {
       return std::nullopt;

@@ -116,10 +116,6 @@ absl::Status CheckTitles(Sample titles, const SampleRow& header) {
   return absl::OkStatus();
 }
 
-bool IsPhrase(const SampleRow& row) {
-  return row.Filled().size() == 1 && absl::StrContains(row[row.Filled()[0]], ' ');
-}
-
 size_t CountTitles(Sample rows, auto is_title) {
   size_t count = 0;
   while (count + 1 < rows.size() && count < kMostTitles && is_title(rows[count])) ++count;
@@ -249,7 +245,7 @@ absl::StatusOr<TableHead> FindHeader(absl::string_view text, char separator,
   if (rows.empty()) return Invalid("the file has nothing but comments and empty lines");
   KSTEP_ASSIGN_OR_RETURN(const std::optional<size_t> header,
                          FindHeaderRow(rows, text, separator, options));
-  const size_t start = header ? *header : CountTitles(rows, IsPhrase);
+  const size_t start = header ? *header : CountTitles(rows, std::mem_fn(&SampleRow::IsPhrase));
   TableHead head{.titles = {rows.begin(), rows.begin() + start},
                  .header = header ? rows[start] : HeaderInComment(rows[start], separator, options),
                  .body = {rows.begin() + start + header.has_value(), rows.end()}};

@@ -13,34 +13,40 @@ namespace {
 
 struct Margins {
   const SampleRow* top;  // The first row that is no title.
-  bool column_names;
-  bool row_names;
+  bool column_names, row_names;
   size_t size;
-  bool matched;  // The rows' names are the columns'.
+  bool matched;   // The rows' names are the columns'.
+  bool doubtful;  // Those are numbers, and could be a symmetric matrix's first row and column.
 };
 
-Margins FindMargins(std::span<const SampleRow> rows, const ReadOptions& options) {
+Margins FindMargins(std::span<SampleRow> rows, const ReadOptions& options) {
   const auto is_word = [](absl::string_view cell) { return !cell.empty() && !IsNumeric(cell); };
-  const auto is_title = [&](const SampleRow& row) {
-    return row.Filled().size() == 1 && is_word(row[0]) &&
-           row.cells.size() != rows.back().cells.size();
-  };
-  while (rows.size() > 1 && is_title(rows[0])) rows = rows.subspan(1);
+  const auto is_title = [&] { return rows[1].after_gap || rows[0].cells.size() == 1; };
+  while (rows.size() > 1 && (rows[0].IsPhrase() || (rows[0].Filled().size() == 1 && is_title()))) {
+    rows = rows.subspan(1);
+  }
+  if (std::ranges::all_of(rows, [](const SampleRow& row) { return row.cells.back().empty(); })) {
+    for (SampleRow& row : rows) row.cells.pop_back();
+  }
   const SampleRow &top = rows[0], &last = rows.back();
   // R leaves the corner out. Names that are numbers show by heading both a row and a column.
   const size_t corner = top.cells.size() == last.cells.size();
-  bool named = rows.size() > 1 && !(corner && IsNumeric(top[0]));
+  const bool numbers = corner && IsNumeric(top[1]) && options.header == Header::kAuto;
+  bool named = rows.size() > 1 && !(corner && IsNumeric(top[0])) && options.header != Header::kNo;
+  bool doubtful = numbers && named && top[0] == rows[1][1];
   for (size_t i = 1; i < rows.size(); ++i) {
     named &= !rows[i][0].empty() && rows[i][0] == top[i - 1 + corner];
+    named &= !numbers || ParseId(top[i]).has_value();
+    doubtful |= numbers && i > 1 && ParseId(top[i]) <= ParseId(top[i - 1]);
   }
   const bool row_names = named || is_word(last[0]);
   const bool column_names = named || options.header == Header::kYes || is_word(top[1]);
-  return {&top, column_names, row_names, last.cells.size() - row_names, named};
+  return {&top, column_names, row_names, last.cells.size() - row_names, named, named && doubtful};
 }
 
 absl::Status ReadCells(absl::string_view text, char separator, const Margins& margins,
                        WeightCells& weights, Listing& listing) {
-  const size_t n = margins.size;
+  const size_t n = margins.size, width = n + margins.row_names;
   const std::span names = std::span(margins.top->cells).last(margins.column_names ? n : 0);
   listing = {.format = Format::kMatrix};
   std::set<std::string> seen;
@@ -49,7 +55,7 @@ absl::Status ReadCells(absl::string_view text, char separator, const Margins& ma
   while (rows.Next()) {
     if (rows.line() < margins.top->line + margins.column_names) continue;
     const Fields& cells = rows.cells();
-    if (u == n || cells.size() != n + margins.row_names) {
+    if (u == n || cells.size() - (cells.size() > width && cells.back().empty()) != width) {
       return InvalidLine(rows.line(), "the matrix must have ", n, " rows of ", n, " numbers");
     }
     const std::string name = margins.row_names ? std::string(cells[0])
@@ -91,9 +97,13 @@ bool HasMatrixShape(const Listing& listing) {
 std::optional<absl::StatusOr<Listing>> ParseMatrix(absl::string_view text, char separator,
                                                    const ReadOptions& options) {
   const bool asked = options.format == Format::kMatrix;
-  const std::vector<SampleRow> rows = SampleRows(text, separator);
-  if (rows.empty()) return std::nullopt;
+  std::vector<SampleRow> rows = SampleRows(text, separator);
+  if (rows.empty() || (!asked && options.format != Format::kAuto)) return std::nullopt;
   const Margins margins = FindMargins(rows, options);
+  if (margins.doubtful && (asked || margins.size > 2)) {
+    return InvalidLine(margins.top->line, "these could be the names or the weights of a matrix; ",
+                       "pass `format=matrix` with `header=yes` or `header=no`");
+  }
   Listing listing;
   const absl::Status status =
       margins.top->cells.size() < margins.size

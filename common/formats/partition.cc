@@ -1,12 +1,11 @@
 #include "common/formats/partition.h"
 
-#include <csv.h>
-
 #include <algorithm>
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_replace.h"
 #include "common/formats/table_head.h"
 #include "nlohmann/json.hpp"
 
@@ -168,9 +167,7 @@ absl::Status CollectRows(absl::string_view text, bool partial, SideCollector& co
 
 void AppendCell(absl::string_view cell, std::string& text) {
   if (std::ranges::all_of(cell, absl::ascii_isalnum)) return absl::StrAppend(&text, cell);
-  const size_t start = text.size(), room = 2 * cell.size() + 2;
-  text.resize(start + room);
-  text.resize(start + csv_write(&text[start], room, cell.data(), cell.size()));
+  absl::StrAppend(&text, "\"", absl::StrReplaceAll(cell, {{"\"", "\"\""}}), "\"");
 }
 
 }  // namespace

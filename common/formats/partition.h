@@ -1,7 +1,6 @@
 // Partition files: the side of every vertex, by name.
 #pragma once
 
-#include <cstdint>
 #include <span>
 #include <string>
 

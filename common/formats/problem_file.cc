@@ -30,7 +30,7 @@ absl::StatusOr<Listing> ListEdges(absl::string_view text, absl::string_view name
 // In a list or a matrix, weighted loops on most vertices are likely a QUBO's linear terms. A
 // diagonal of ones, as of correlations, is not.
 bool HasLinearTerms(const Listing& listing) {
-  if (!HasColumns(listing.format) && listing.format != Format::kMatrix) return false;
+  if (!HasColumns(listing.format)) return false;
   size_t loops = 0;
   bool weighted = false;
   for (const auto& [u, v, weight] : listing.edges) {

@@ -41,7 +41,8 @@ inline auto Names(Format) {
 
 // Whether ReadOptions's columns and header mean anything in this format.
 inline bool HasColumns(Format format) {
-  return format == Format::kEdgeList || format == Format::kCsv || format == Format::kTsv;
+  return format == Format::kEdgeList || format == Format::kCsv || format == Format::kTsv ||
+         format == Format::kMatrix;
 }
 
 // Whether the first row of an edge list or table holds the columns' headings.

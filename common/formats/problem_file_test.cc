@@ -337,6 +337,10 @@ TEST(ProblemFile, Matrices) {
       {"g", "\"a\" \"b\"\n\"a\" NA 2\n\"b\" 2 NA\n", "matrix: a-b:2"},
       {"g", "0 1 0 0\n1 0 2 0\n0 2 0 0\n0 0 0 0\n", "matrix: 0-1:1 1-2:2 3"},
       {"g.csv", ",a,b\na,-1,2\nb,2,-3\n", "!`problem=qubo`"},
+      {"g.csv", "My sites,,,\n\n,a,b,\na,0,2,\nb,2,0,\n", "matrix: a-b:2"},
+      {"g.csv", ",4,5,6\n4,0,1,0\n5,1,0,2\n6,0,2,0\n", "matrix: 4-5:1 5-6:2"},
+      {"g.csv", ",0.5,0,0\n0.5,,0,0\n0,0,,2\n0,0,2,\n", "matrix: 0-1:0.5 2-3:2"},
+      {"g.csv", "NaN,1,2,3\n1,NaN,0,0\n2,0,NaN,0\n3,0,0,NaN\n", "!names or the weights"},
       {"g.csv", "-1,2\n2,-3\n", "matrix qubo: 0-1:4 0:-1 1:-3", qubo},
       {"g.csv", "0,1,2\n1,0,3\n", "!ends after 2 of its 3 rows", qubo},
   });

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "absl/strings/string_view.h"
+#include "absl/strings/match.h"
 #include "common/formats/text.h"
 
 namespace kstep {
@@ -71,6 +71,9 @@ struct SampleRow {
   }
   // The columns whose cells are not empty.
   std::vector<size_t> Filled() const;
+  bool IsPhrase() const {
+    return Filled().size() == 1 && absl::StrContains(cells[Filled()[0]], ' ');
+  }
 };
 
 // The first hundred rows or megabyte, or those before an error, which is put in `status`.

@@ -141,11 +141,11 @@ absl::StatusOr<Listing> ParseTable(absl::string_view text, Format format,
                          : options.format == Format::kTsv ? '\t'
                                                           : FindSeparator(text, format);
   if (hinted) text.remove_prefix(5);
-  if (options.format == Format::kMatrix ||
-      (options.format == Format::kAuto && options.vertex_columns.empty() &&
-       (options.weight_column.empty() || options.weight_column == "none"))) {
+  if (options.vertex_columns.empty() &&
+      (options.weight_column.empty() || options.weight_column == "none")) {
     if (auto matrix = ParseMatrix(text, separator, options)) return *std::move(matrix);
   }
+  if (options.format == Format::kMatrix) return Invalid("a matrix has no columns to choose");
   KSTEP_ASSIGN_OR_RETURN(const TableHead head, FindHeader(text, separator, options));
   KSTEP_ASSIGN_OR_RETURN(const Columns columns, ChooseColumns(head, separator, options));
   KSTEP_ASSIGN_OR_RETURN(const std::optional<Declared> declared,

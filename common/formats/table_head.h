@@ -1,7 +1,6 @@
 // Working out, from a table's first rows, where its edges start and which columns hold them.
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>

@@ -35,7 +35,6 @@ class Lines {
   bool NextFields(Fields& fields);
 
   absl::string_view line() const { return line_; }
-  absl::string_view rest() const { return rest_; }
   uint32_t number() const { return number_; }
 
  private:

@@ -15,8 +15,6 @@ namespace kstep {
 // Names are valid UTF-8 and distinct, and may hold any character: quote them in output.
 class VertexNames {
  public:
-  VertexNames() = default;
-
   // first, first + 1, and so on. These take no memory.
   static VertexNames Counting(uint64_t first, Vertex count);
 
