@@ -112,7 +112,7 @@ std::optional<absl::StatusOr<Listing>> ParseMatrix(absl::string_view text, char 
               return ReadCells(text, separator, margins, weights, listing);
             });
   // An edge list has up to three columns, besides pandas's row numbers.
-  const bool numbered = margins.row_names && IsNumeric(rows.back()[0]);
+  const bool numbered = margins.matched && (*margins.top)[1] == "0";
   const bool wide = margins.size + (margins.row_names && !numbered) > 3;
   if (asked || (margins.matched && wide && rows.size() > 3)) {
     return status.ok() ? absl::StatusOr<Listing>(std::move(listing)) : status;

@@ -83,8 +83,8 @@ Pieces FindPieces(const Graph& graph, const Strength& strength, const Sides& bas
       for (size_t i = 0; i < neighbors.size(); ++i) {
         const Vertex u = neighbors[i], piece = of[u];
         // Whether a neighbour joins cannot be foreseen, so no branch depends on it.
-        const bool joins = (piece == kNone) & (marks[u] == marks[v]) &
-                           strength.IsStrong(u, v, graph.weights(v)[i]);
+        const bool strong = strength.IsStrong(u, v, graph.weights(v)[i]);
+        const bool joins = (piece == kNone) & (marks[u] == marks[v]) & strong;
         queue[end] = u;
         end += joins;
         of[u] = piece - joins * (kNone - pieces);
