@@ -6,8 +6,8 @@
 #include "cli/command.h"
 #include "cli/flags.h"
 #include "cli/query_flags.h"
+#include "common/base/lines.h"
 #include "common/base/status.h"
-#include "common/formats/text.h"
 #include "kstep/v1/oracle.pb.h"
 #include "nlohmann/json.hpp"
 

@@ -4,7 +4,7 @@
 
 #include "absl/strings/str_format.h"
 #include "cli/command.h"
-#include "common/formats/text.h"
+#include "common/base/lines.h"
 
 namespace kstep {
 namespace {

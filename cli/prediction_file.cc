@@ -5,8 +5,8 @@
 #include <limits>
 
 #include "absl/strings/ascii.h"
+#include "common/base/lines.h"
 #include "common/base/status.h"
-#include "common/formats/text.h"
 #include "nlohmann/json.hpp"
 
 namespace kstep {

@@ -6,8 +6,8 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "common/base/lines.h"
 #include "common/base/status.h"
-#include "common/formats/text.h"
 #include "google/protobuf/util/json_util.h"
 #include "kstep/v1/oracle.pb.h"
 

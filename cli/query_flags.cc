@@ -1,10 +1,10 @@
 #include "cli/query_flags.h"
 
 #include "cli/flags.h"
+#include "common/base/lines.h"
 #include "common/base/status.h"
 #include "common/evaluation/evaluate.h"
 #include "common/formats/partition.h"
-#include "common/formats/text.h"
 
 ABSL_FLAG(std::vector<std::string>, frozen, {}, "Vertices that may not flip, as a,b,c");
 

@@ -69,7 +69,8 @@ absl::Status RefuseUnusedSettings(const Settings& settings, bool has_graphs) {
       {!settings.imitates(),
        {"label", "unit_labels", "label_k", "label_nodes", "label_budget"},
        balance},
-      {!settings.reinforces(), {"reward_scale", "clip"}, balance}};
+      {!settings.reinforces(), {"reward_scale", "clip"}, balance},
+      {settings.lag == 0, {"clip"}, "with --lag=0"}};
   for (const auto& [unused, flags, when] : rules) {
     if (unused) KSTEP_RETURN_IF_ERROR(RefuseUnused(flags, when));
   }

@@ -182,6 +182,8 @@ absl::StatusOr<OwnGraphs> ReadGraphs(const LearnerOptions& options, const Settin
   KSTEP_ASSIGN_OR_RETURN(const ReadOptions reading, ParseReadOptions(options.reading));
   KSTEP_ASSIGN_OR_RETURN(OwnGraphs own, ReadOwnGraphs(options.graphs, reading, settings));
   KSTEP_RETURN_IF_ERROR(RefuseUnusedReadingFlags(own.formats));
+  if (own.formats.size() == 1 && settings.holdout > 0)
+    KSTEP_RETURN_IF_ERROR(RefuseUnused({"holdout"}, "with one graph"));
   return own;
 }
 

@@ -120,7 +120,7 @@ def test_a_path_of_rising_weights_is_not_quadratic(solve):
 def test_lookahead_past_a_limit_of_the_search_is_an_error(kstep):
     far_apart = "0 1 1e200\n1 2 1e-200\n0 2 1e200\n2 3 1e200\n1 3 1e-200\n"
     result = kstep("solve", "-", "--method=lookahead", "--steps=99", input=far_apart, check=False)
-    assert result.returncode != 0 and "cannot be told apart" in result.stderr
+    assert result.returncode != 0 and "cannot be resolved" in result.stderr
 
 
 unsanitized = pytest.mark.skipif("ASAN_OPTIONS" in os.environ, reason="it limits memory")

@@ -4,8 +4,8 @@
 #include <tuple>
 
 #include "absl/strings/ascii.h"
+#include "common/base/lines.h"
 #include "common/formats/listing.h"
-#include "common/formats/text.h"
 
 namespace kstep {
 namespace {

@@ -6,9 +6,9 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "common/base/lines.h"
 #include "common/base/names.h"
 #include "common/formats/listing.h"
-#include "common/formats/text.h"
 
 namespace kstep {
 namespace {
@@ -33,24 +33,27 @@ Format FormatOfName(absl::string_view name) {
   return Format::kAuto;
 }
 
-// What the comments at the top of dimod's COO text say.
-std::optional<ProblemKind> FindVartype(absl::string_view text) {
+// What the comments at the top of dimod's COO text say, in lower case.
+std::string FindVartype(absl::string_view text) {
   for (Lines lines(text); lines.Next();) {
     std::string line = absl::AsciiStrToLower(lines.line().substr(0, 1000));
     std::erase_if(line, absl::ascii_isspace);
     if (!line.empty() && line[0] != '#') break;
     std::ranges::replace(line, ':', '=');
-    if (absl::StrContains(line, "vartype=binary")) return ProblemKind::kQubo;
-    if (absl::StrContains(line, "vartype=spin")) return ProblemKind::kIsing;
+    if (const size_t at = line.find("vartype="); at != line.npos) return line.substr(at);
   }
-  return std::nullopt;
+  return "";
 }
 
 absl::StatusOr<Listing> ParseCoo(absl::string_view text) {
+  Fields first;
+  if (Lines lines(text); lines.NextFields(first) && first.size() == 2)
+    return Expected(lines, "i j w");
   const ReadOptions columns = {.weight_column = "3", .vertex_columns = {"1", "2"}};
   KSTEP_ASSIGN_OR_RETURN(Listing listing, ParseTable(text, Format::kCoo, columns));
   listing.format = Format::kCoo;
-  listing.kind = FindVartype(text);
+  if (FindVartype(text).starts_with("vartype=binary")) listing.kind = ProblemKind::kQubo;
+  if (FindVartype(text).starts_with("vartype=spin")) listing.kind = ProblemKind::kIsing;
   return listing;
 }
 
@@ -61,7 +64,7 @@ Format FormatOfOpening(absl::string_view text) {
       absl::StartsWithIgnoreCase(opening, "%matrixmarket")) {
     return Format::kMatrixMarket;
   }
-  if (FindVartype(text)) return Format::kCoo;
+  if (!FindVartype(text).empty()) return Format::kCoo;
   Fields fields;
   for (Lines lines(text); lines.NextFields(fields);) {
     if (absl::ascii_tolower(fields[0][0]) == 'c' && (fields[0].size() == 1 || lines.number() > 1)) {

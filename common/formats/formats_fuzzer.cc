@@ -3,9 +3,9 @@
 #include <cmath>
 
 #include "absl/strings/match.h"
+#include "common/base/lines.h"
 #include "common/formats/partition.h"
 #include "common/formats/problem_file.h"
-#include "common/formats/text.h"
 
 namespace kstep {
 namespace {

@@ -37,12 +37,16 @@ bool MostRows(Sample sample, auto holds) {
   return 2 * std::ranges::count_if(sample, holds) > std::ssize(sample);
 }
 
-// Such lines as "1 2 0,5" and "(0, 1) (1, 1) {'a': 1, 'b': 2}" are not parted by their commas.
+// Such lines as "1 2 0,5", "a b 0,5" and "(0, 1) (1, 1) {'a': 1, 'b': 2}" are not parted by their
+// commas.
 bool IsPartedByBlanks(const SampleRow& row) {
   const auto whole = [](absl::string_view cell) {
     return ParseNumber(cell) || (absl::StartsWith(cell, "(") && absl::EndsWith(cell, ")"));
   };
-  return (whole(row[0]) && whole(row[1])) || absl::StartsWith(row[2], "{");
+  const auto marked = [&](size_t i) { return row[i].find_first_of(",;|") != row[i].npos; };
+  return (whole(row[0]) && whole(row[1])) ||
+         (!marked(0) && !marked(1) && marked(2) && IsNumeric(row[2])) ||
+         absl::StartsWith(row[2], "{");
 }
 
 bool ColumnIsNumeric(Sample body, size_t column) {
@@ -223,7 +227,9 @@ char FindSeparator(absl::string_view text, Format format) {
     }
     if (!MostRows(sample, [](const auto& row) { return row.Filled().size() > 1; })) continue;
     // Blanks would hide the empty cells between tabs.
-    if (blanks && !(separator == '\t' && (table || sample[0][0].empty()))) continue;
+    if (blanks &&
+        !(separator == '\t' && (table || sample[0][0].empty() || !IsNumeric(sample.back()[0]))))
+      continue;
     // Decimal commas fit every row too, but leave the true separator inside the names.
     const SampleRow& last = sample.back();
     const ptrdiff_t fit = std::ranges::count(sample, last.cells.size(),

@@ -16,7 +16,8 @@ struct Margins {
   bool column_names, row_names;
   size_t size;
   bool matched;   // The rows' names are the columns'.
-  bool doubtful;  // Those are numbers, and could be a symmetric matrix's first row and column.
+  bool numbered;  // They are the numbers that pandas or R give to any table.
+  bool doubtful;  // They are numbers, and could be a symmetric matrix's first row and column.
 };
 
 Margins FindMargins(std::span<SampleRow> rows, const ReadOptions& options) {
@@ -29,19 +30,29 @@ Margins FindMargins(std::span<SampleRow> rows, const ReadOptions& options) {
     for (SampleRow& row : rows) row.cells.pop_back();
   }
   const SampleRow &top = rows[0], &last = rows.back();
+  const bool from_r = top[0].empty() && top[1] == "V1" && rows.size() > 1 && rows[1][0] == "1";
+  for (std::string& cell : rows[0].cells) cell.erase(0, from_r && cell.starts_with('V'));
   // R leaves the corner out. Names that are numbers show by heading both a row and a column.
   const size_t corner = top.cells.size() == last.cells.size();
   const bool numbers = corner && IsNumeric(top[1]) && options.header == Header::kAuto;
   bool named = rows.size() > 1 && !(corner && IsNumeric(top[0])) && options.header != Header::kNo;
   bool doubtful = numbers && named && top[0] == rows[1][1];
   for (size_t i = 1; i < rows.size(); ++i) {
-    named &= !rows[i][0].empty() && rows[i][0] == top[i - 1 + corner];
+    named &= !rows[i][0].empty() &&
+             (rows[i][0] == top[i - 1 + corner] ||
+              (top[0].empty() && !numbers && std::ranges::count(top.cells, rows[i][0]) > 0));
     named &= !numbers || ParseId(top[i]).has_value();
     doubtful |= numbers && i > 1 && ParseId(top[i]) <= ParseId(top[i - 1]);
   }
   const bool row_names = named || is_word(last[0]);
   const bool column_names = named || options.header == Header::kYes || is_word(top[1]);
-  return {&top, column_names, row_names, last.cells.size() - row_names, named, named && doubtful};
+  return {&top,
+          column_names,
+          row_names,
+          last.cells.size() - row_names,
+          named,
+          named && (from_r || top[1] == "0"),
+          named && doubtful};
 }
 
 absl::Status ReadCells(absl::string_view text, char separator, const Margins& margins,
@@ -56,7 +67,9 @@ absl::Status ReadCells(absl::string_view text, char separator, const Margins& ma
     if (rows.line() < margins.top->line + margins.column_names) continue;
     const Fields& cells = rows.cells();
     if (u == n || cells.size() - (cells.size() > width && cells.back().empty()) != width) {
-      return InvalidLine(rows.line(), "the matrix must have ", n, " rows of ", n, " numbers");
+      return InvalidLine(
+          rows.line(), "the matrix must have ", n, " rows of ", n, " numbers",
+          u == n && names.empty() ? "; if the first holds names, pass `header=yes`" : "");
     }
     const std::string name = margins.row_names ? std::string(cells[0])
                              : names.empty()   ? absl::StrCat(u)
@@ -112,26 +125,27 @@ std::optional<absl::StatusOr<Listing>> ParseMatrix(absl::string_view text, char 
               return ReadCells(text, separator, margins, weights, listing);
             });
   // An edge list has up to three columns, besides pandas's row numbers.
-  const bool numbered = margins.matched && (*margins.top)[1] == "0";
-  const bool wide = margins.size + (margins.row_names && !numbered) > 3;
+  const bool wide = margins.size + (margins.row_names && !margins.numbered) > 3;
   if (asked || (margins.matched && wide && rows.size() > 3)) {
     return status.ok() ? absl::StatusOr<Listing>(std::move(listing)) : status;
   }
   if (!status.ok() || margins.size < 2 || HasKnownHeadings(*margins.top)) return std::nullopt;
-  if (margins.matched && !numbered) return listing;
+  if (margins.matched && !margins.numbered) return listing;
   // A QUBO's matrix may have any shape.
   const bool quadratic = options.problem > ProblemKind::kMaxCut;
-  if (!quadratic && !HasMatrixShape(listing)) return std::nullopt;
   const bool ids = std::ranges::none_of(listing.edges, [](const Edge& e) {
     return e.v < 2 && (e.weight < 0 || e.weight != std::trunc(e.weight));
   });
+  if (!quadratic && (ids || margins.size != 3) && !HasMatrixShape(listing)) return std::nullopt;
   if (wide || (quadratic && !ids)) return listing;
   // As a list, a graph's matrix has a loop or a repeat.
   std::set<std::set<absl::string_view>> pairs;
   for (const SampleRow& row : rows) {
     if (row[0] != row[1]) pairs.insert({row[0], row[1]});
   }
-  if (!quadratic && ids && pairs.size() == rows.size()) return std::nullopt;
+  if (!quadratic && ids && pairs.size() == rows.size() &&
+      (rows.size() < 3 || rows.back()[2] != "0"))
+    return std::nullopt;
   return InvalidLine(margins.top->line,
                      "this could be a matrix or a list of edges; pass `format=matrix` or `format=",
                      separator == ' ' ? "edgelist`" : "csv`");

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "common/formats/text.h"
+#include "common/base/lines.h"
 
 namespace kstep {
 namespace {

@@ -5,9 +5,10 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "common/base/lines.h"
 #include "common/base/names.h"
 #include "common/formats/listing.h"
-#include "common/formats/text.h"
+#include "common/graph/exact.h"
 
 namespace kstep {
 namespace {
@@ -35,7 +36,7 @@ bool HasLinearTerms(const Listing& listing) {
   bool weighted = false;
   for (const auto& [u, v, weight] : listing.edges) {
     loops += u == v && weight != 0;
-    weighted |= u == v && weight != 0 && weight != 1;
+    weighted |= u == v && weight != 0 && std::abs(weight - 1) > 1e-6;
   }
   return weighted && 2 * loops > listing.names.size();
 }
@@ -47,7 +48,8 @@ absl::StatusOr<ProblemKind> KindOf(const Listing& listing, const ReadOptions& op
   }
   if (listing.kind || options.problem) return listing.kind ? *listing.kind : *options.problem;
   if (listing.format == Format::kCoo) {
-    return Invalid("it has no line \"# vartype=\"; pass `problem=qubo` or `problem=ising`");
+    return Invalid(
+        "it has no \"# vartype=\" of BINARY or SPIN; pass `problem=qubo` or `problem=ising`");
   }
   if (!HasLinearTerms(listing)) return ProblemKind::kMaxCut;
   return Invalid(
@@ -56,27 +58,32 @@ absl::StatusOr<ProblemKind> KindOf(const Listing& listing, const ReadOptions& op
 }
 
 // Loops become linear terms, and every other entry is a term of the sum.
-Terms QuadraticTerms(ProblemKind kind, Listing& listing) {
-  Terms terms{kind, listing.names.size(), std::move(listing.edges)};
+absl::Status TakeLinearTerms(const Listing& listing, Terms& terms) {
   terms.linear.resize(terms.variables);
-  for (Edge& edge : terms.couplings) {
-    if (edge.u == edge.v) terms.linear[edge.u] += std::exchange(edge.weight, 0);
-    if (listing.lower_triangle) edge.weight *= 2;
+  for (size_t i = 0; auto& [u, v, weight] : terms.couplings) {
+    if (u == v && !AddDecimal(terms.linear[u], std::exchange(weight, 0))) {
+      return InvalidLine(listing.lines[i], "the terms of ", Quoted(listing.names[u]), " ",
+                         kLostTerm);
+    }
+    if (listing.lower_triangle) weight *= 2;
+    ++i;
   }
-  return terms;
+  return absl::OkStatus();
 }
 
 absl::StatusOr<ProblemFile> Build(Listing listing, const ReadOptions& options) {
   KSTEP_ASSIGN_OR_RETURN(const ProblemKind kind, KindOf(listing, options));
   ProblemFile file{.format = listing.format, .notes = std::move(listing.notes)};
   const bool graph = kind == ProblemKind::kMaxCut;
-  Terms terms = graph ? Terms{kind, listing.names.size(), std::move(listing.edges)}
-                      : QuadraticTerms(kind, listing);
+  Terms terms = {kind, listing.names.size(), std::move(listing.edges)};
+  if (!graph) KSTEP_RETURN_IF_ERROR(TakeLinearTerms(listing, terms));
   const bool add_up = !graph && options.duplicates == Duplicates::kRefuse;
-  // Problem adds decimals exactly, so it gets the repeats, and they are only counted here.
-  std::vector<Edge> counted = add_up ? terms.couplings : std::vector<Edge>();
-  file.simplified = Simplify(terms.variables, add_up ? counted : terms.couplings,
-                             add_up ? Duplicates::kSumAll : options.duplicates);
+  file.simplified =
+      Simplify(terms.variables, terms.couplings, add_up ? Duplicates::kSumAll : options.duplicates);
+  if (const auto ends = file.simplified.lost) {
+    return Invalid("the weights between ", Quoted(listing.names[ends->first]), " and ",
+                   Quoted(listing.names[ends->second]), " ", kLostTerm);
+  }
   if (!graph) file.simplified.loops = 0;
   if (file.simplified.ambiguous) {
     const auto [earlier, later] = *file.simplified.ambiguous;
@@ -86,7 +93,6 @@ absl::StatusOr<ProblemFile> Build(Listing listing, const ReadOptions& options) {
                        listing.lines[earlier], "; pass `duplicates=sum`, or first or max");
   }
   listing.lines = {};
-  counted = {};
   for (const Edge& edge : terms.couplings) {
     if (graph && edge.weight == 0) file.zero_edges.push_back(edge);
   }

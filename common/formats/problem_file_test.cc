@@ -168,6 +168,10 @@ TEST(ProblemFile, Metis) {
 
 TEST(ProblemFile, EdgeLists) {
   Check({
+      {"g", "Ann Bob 0,5\nBob Cy 2,25\n", "edgelist: Ann-Bob:0.5 Bob-Cy:2.25"},
+      {"g", "Ann Bob 1,250.75\nBob Cy 2,000\n", "edgelist: Ann-Bob:1250.75 Bob-Cy:2000"},
+      {"g", "Ann\tBob\t0,5\nAnn\tCy\t1,5\nBob\tCy Jr\t2,5\n",
+       "tsv: Ann-Bob:0.5 Ann-Cy:1.5 Bob-Cy Jr:2.5"},
       {"g", "# SNAP\n10\t0\n0\t7\n", "edgelist: 0-7:1 0-10:1"},
       {"g", "1 2\n", "edgelist: 1-2:1"},
       {"g", "18446744073709551615 5\n5 4294967296\n",
@@ -341,6 +345,13 @@ TEST(ProblemFile, Matrices) {
       {"g.csv", ",4,5,6\n4,0,1,0\n5,1,0,2\n6,0,2,0\n", "matrix: 4-5:1 5-6:2"},
       {"g.csv", ",0.5,0,0\n0.5,,0,0\n0,0,,2\n0,0,2,\n", "matrix: 0-1:0.5 2-3:2"},
       {"g.csv", "NaN,1,2,3\n1,NaN,0,0\n2,0,NaN,0\n3,0,0,NaN\n", "!names or the weights"},
+      {"g.csv", "0,0.5,0.25\n0.75,0,1\n0.1,2,0\n", "!pass `format=matrix`"},
+      {"g.csv", "0,1,2\n3,0,4\n5,6,0\n", "!pass `format=matrix`"},
+      {"g.csv", ",a,b,c\nb,5,0,3\na,0,5,2\nc,2,3,0\n", "!the same as its column's"},
+      {"g.csv", ",V1,V2,V3,V4\n1,0,1,0,0\n2,1,0,0,0\n3,0,0,0,2\n4,0,0,2,0\n",
+       "matrix: 1-2:1 3-4:2"},
+      {"g.csv", ",V1,V2,V3\n1,1,2,5\n2,2,3,6\n3,3,4,7\n", "!`weight_column`"},
+      {"g.csv", ",a,b\na,0.9999999999999999,0.5\nb,0.5,1\n", "matrix: a-b:0.5"},
       {"g.csv", "-1,2\n2,-3\n", "matrix qubo: 0-1:4 0:-1 1:-3", qubo},
       {"g.csv", "0,1,2\n1,0,3\n", "!ends after 2 of its 3 rows", qubo},
   });
@@ -352,7 +363,10 @@ TEST(ProblemFile, QuboAndIsingModels) {
   Check({
       {"g", "# vartype=BINARY\n0 0 -1\n0 5 2\n", "coo qubo: 0-5:2 0:-1"},
       {"g", "# vartype=SPIN\n0 0 -1\n0 5 2\n", "coo ising: 0-5:2 0:-1"},
-      {"g", "# vartype=SPIN\n0 1\n", "!line 2"},
+      {"g", "# vartype=SPIN\n0 1\n", "!line 2: expected"},
+      {"g", "# vartype=INTEGER\n0 1 2\n", "!BINARY or SPIN"},
+      {"g", "# vartype=SPIN\n0 1 1e17\n1 0 1\n", "!more digits"},
+      {"g", "# vartype=SPIN\n0 0 1e17\n0 0 1\n", "!line 3"},
       {"g", "# vartype=SPIN\n0 1 2\n", "!says that", {.problem = ProblemKind::kQubo}},
       {"g.coo", terms, "!pass `problem=qubo` or `problem=ising`"},
       {"g", terms, "!most vertices have a weighted loop"},

@@ -10,7 +10,7 @@
 
 #include "absl/status/status.h"
 #include "absl/strings/match.h"
-#include "common/formats/text.h"
+#include "common/base/lines.h"
 
 namespace kstep {
 

@@ -7,9 +7,9 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
+#include "common/base/lines.h"
 #include "common/formats/listing.h"
 #include "common/formats/numbering.h"
-#include "common/formats/text.h"
 
 namespace kstep {
 namespace {

@@ -1,7 +1,7 @@
 #include "common/formats/vertex_names.h"
 
 #include "absl/strings/str_cat.h"
-#include "common/formats/text.h"
+#include "common/base/lines.h"
 
 namespace kstep {
 

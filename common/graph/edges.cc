@@ -84,10 +84,9 @@ Simplified::Repeat FindRepeat(const auto& edges, std::pair<Vertex, Vertex> ends)
   return {at[edges[at[1]].u == edges[at[2]].u], at[2]};
 }
 
-}  // namespace
-
 template <typename Weight>
-Simplified Simplify(Vertex vertices, std::vector<BasicEdge<Weight>>& edges, Duplicates duplicates) {
+Simplified Merge(Vertex vertices, std::vector<BasicEdge<Weight>>& edges, Duplicates duplicates,
+                 auto add) {
   if (IsSmallAndSimple(vertices, edges) || IsSortedAndSimple(edges)) return {};
   std::vector<BasicEdge<Weight>> sorted = Sorted(vertices, edges);
   Simplified result{.loops = edges.size() - sorted.size()};
@@ -103,8 +102,8 @@ Simplified Simplify(Vertex vertices, std::vector<BasicEdge<Weight>>& edges, Dupl
       if (duplicates == Duplicates::kRefuse) return {.ambiguous = FindRepeat(edges, Ends(edge))};
       if (duplicates == Duplicates::kMax) {
         edge.weight = std::max(edge.weight, sorted[first].weight);
-      } else if (duplicates != Duplicates::kFirst) {
-        edge.weight += sorted[first].weight;
+      } else if (duplicates != Duplicates::kFirst && !add(edge.weight, sorted[first].weight)) {
+        return {.lost = Ends(edge)};
       }
       ++result.merged;
     }
@@ -115,15 +114,23 @@ Simplified Simplify(Vertex vertices, std::vector<BasicEdge<Weight>>& edges, Dupl
   return result;
 }
 
+}  // namespace
+
+Simplified Simplify(Vertex vertices, std::vector<Edge>& edges, Duplicates duplicates) {
+  return Merge(vertices, edges, duplicates, AddDecimal);
+}
+
 template <typename Weight>
 BasicGraph<Weight> SumEdges(Vertex vertices, std::vector<BasicEdge<Weight>> edges,
                             std::vector<Weight> linear) {
-  Simplify(vertices, edges, Duplicates::kSumAll);
+  Merge(vertices, edges, Duplicates::kSumAll, [](Weight& sum, Weight term) {
+    sum += term;
+    return true;
+  });
   std::erase_if(edges, [](const BasicEdge<Weight>& edge) { return edge.weight == 0; });
   return {vertices, edges, std::move(linear)};
 }
 
-template Simplified Simplify(Vertex, std::vector<Edge>&, Duplicates);
 template Graph SumEdges(Vertex, std::vector<Edge>, std::vector<double>);
 template BasicGraph<Exact> SumEdges(Vertex, std::vector<BasicEdge<Exact>>, std::vector<Exact>);
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "common/graph/graph.h"
@@ -27,13 +28,14 @@ struct Simplified {
   size_t merged = 0;    // Entries folded into an earlier one, as `duplicates` asked.
   // With kRefuse, a repeat that is ambiguous. The list then holds all its edges, unchanged.
   std::optional<Repeat> ambiguous;
+  // Likewise, the ends of an edge whose repeats cannot be added without losing one.
+  std::optional<std::pair<Vertex, Vertex>> lost;
 };
 
 // Leaves `edges` fit for a graph's constructor, perhaps in another order, unless the result is
-// `ambiguous`. Every end must be below `vertices`. Allocates nothing for a list that is sorted
-// already, or for a simple graph of at most 64 vertices.
-template <typename Weight>
-Simplified Simplify(Vertex vertices, std::vector<BasicEdge<Weight>>& edges,
+// `ambiguous` or `lost`. Every end must be below `vertices`. Allocates nothing for a list that is
+// sorted already, or for a simple graph of at most 64 vertices.
+Simplified Simplify(Vertex vertices, std::vector<Edge>& edges,
                     Duplicates duplicates = Duplicates::kRefuse);
 
 // The graph in which repeated edges are added up, and dropped where they cancel.

@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cmath>
 #include <string>
+#include <utility>
 
 #include "absl/strings/str_format.h"
 #include "common/graph/subgraph.h"
@@ -26,6 +27,13 @@ Exact InUnits(Decimal x, int exponent) {
   return shift >= 0 ? x.digits * kPowersOfTen[shift] : x.digits / kPowersOfTen[-shift];
 }
 
+double FromUnits(Exact units, int exponent) {
+  const std::string text = absl::StrFormat("%de%d", absl::int128(units), exponent);
+  double x = 0;
+  std::from_chars(text.data(), text.data() + text.size(), x);
+  return x;
+}
+
 }  // namespace
 
 Decimal ShortestDecimal(double x) {
@@ -38,6 +46,22 @@ Decimal ShortestDecimal(double x) {
   int exponent = 0;
   std::from_chars(at + 1 + (at[1] == '+'), end, exponent);
   return {x < 0 ? -decimal.digits : decimal.digits, decimal.exponent + exponent};
+}
+
+bool AddDecimal(double& sum, double term) {
+  constexpr double kLargestDigits = 1e15, kMostLost = 1e-3;
+  const double other = std::exchange(sum, sum + term);
+  const bool whole =
+      std::abs(sum) < kLargestDigits && term == std::trunc(term) && other == std::trunc(other);
+  if (whole || other == 0 || term == 0 || other == term || !std::isfinite(sum)) return true;
+  const Decimal x = ShortestDecimal(other), y = ShortestDecimal(term);
+  if (std::max(std::abs(x.digits), std::abs(y.digits)) >= kLargestDigits) return true;
+  if (std::abs(x.exponent - y.exponent) <= kDigits - 16) {
+    const int exponent = std::min(x.exponent, y.exponent);
+    sum = FromUnits(InUnits(x, exponent) + InUnits(y, exponent), exponent);
+  }
+  const auto [small, large] = std::ranges::minmax(other, term, {}, Abs<double>);
+  return std::abs(sum - large - small) <= kMostLost * std::abs(small);
 }
 
 ExactGraph::ExactGraph(const Problem& problem, std::span<const Vertex> free,
@@ -71,12 +95,7 @@ ExactGraph::ExactGraph(const Problem& problem, std::span<const Vertex> free,
   });
 }
 
-double ExactGraph::ToDouble(Exact units) const {
-  const std::string text = absl::StrFormat("%de%d", absl::int128(units), exponent);
-  double x = 0;
-  std::from_chars(text.data(), text.data() + text.size(), x);
-  return x;
-}
+double ExactGraph::ToDouble(Exact units) const { return FromUnits(units, exponent); }
 
 Exact ExactGraph::ToUnits(double x) const { return InUnits(ShortestDecimal(x), exponent); }
 

@@ -24,6 +24,12 @@ struct Decimal {
 };
 Decimal ShortestDecimal(double x);
 
+// Adds as decimals add, so that 0.1 + 0.2 is 0.3. Returns false if both numbers are meant exactly,
+// and their sum has so many digits that a double loses the smaller.
+[[nodiscard]] bool AddDecimal(double& sum, double term);
+inline constexpr char kLostTerm[] =
+    "add up to more digits than a number holds; round the smallest to 0, or lower the largest";
+
 // Part of a problem's graph, as Subgraph makes it, in whole numbers of one unit.
 struct ExactGraph {
   // `free` ascend. Sums of up to `headroom` times the size of all the terms will fit.

@@ -93,6 +93,23 @@ absl::Status Check(const Terms& terms) {
   return Invalid("weights: their sizes add up past the limit of ", kMaxTotalWeight);
 }
 
+// Leaves each pair once, and no loop.
+absl::Status AddUpRepeats(Terms& terms) {
+  if (terms.kind != ProblemKind::kMaxCut) {
+    terms.linear.resize(terms.variables);
+    for (const auto& [u, v, weight] : terms.couplings) {
+      if (u == v &&
+          !AddDecimal(terms.kind == ProblemKind::kQubo ? terms.linear[v] : terms.offset, weight)) {
+        return Invalid("weights: the terms of variable ", v, " ", kLostTerm);
+      }
+    }
+  }
+  const auto lost = Simplify(terms.variables, terms.couplings, Duplicates::kSumAll).lost;
+  if (!lost) return absl::OkStatus();
+  return Invalid("weights: those between variables ", lost->first, " and ", lost->second, " ",
+                 kLostTerm);
+}
+
 Terms TermsOf(const Graph& graph) {
   Terms terms{.variables = graph.vertices(),
               .linear = {graph.linear().begin(), graph.linear().end()}};
@@ -105,6 +122,7 @@ Terms TermsOf(const Graph& graph) {
 
 absl::StatusOr<Problem> Problem::Create(Terms terms) {
   KSTEP_RETURN_IF_ERROR(Check(terms));
+  KSTEP_RETURN_IF_ERROR(AddUpRepeats(terms));
   return Problem(std::move(terms));
 }
 
@@ -125,17 +143,9 @@ Problem::Problem(Graph graph) : graph_(std::move(graph)) {
 Problem::Problem(Terms terms)
     : kind_(terms.kind), offset_(terms.offset), power_of_ten_(MakeWhole(terms)) {
   const Vertex n = terms.variables;
-  if (kind_ != ProblemKind::kMaxCut) {
-    terms.linear.resize(n);
-    for (const auto& [u, v, weight] : terms.couplings) {
-      if (u != v) continue;
-      kind_ == ProblemKind::kQubo ? terms.linear[v] += weight : offset_ += weight / power_of_ten_;
-    }
-  }
   if (kind_ == ProblemKind::kIsing) {
     for (double& term : terms.linear) term = -term;
   } else if (kind_ == ProblemKind::kQubo) {
-    Simplify(n, terms.couplings, Duplicates::kSumAll);
     qubo_linear_ = terms.linear;
     std::vector<Sum> sums(n);
     for (const auto& [u, v, weight] : terms.couplings) {

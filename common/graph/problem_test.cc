@@ -50,6 +50,18 @@ TEST(Problem, RepeatsAddUpAndALoopMeansWhatItSays) {
   EXPECT_THAT(objectives(ProblemKind::kIsing), testing::ElementsAre(14.6, 15.4, 14, 16));
 }
 
+TEST(Problem, RepeatsAddUpAsDecimalsAtAnyScale) {
+  const Terms sums =
+      Problem::Create({.kind = ProblemKind::kQubo,
+                       .variables = 3,
+                       .couplings = {{0, 1, 100.1}, {1, 0, -100}, {2, 2, 0.1}, {2, 2, 0.2}},
+                       .linear = {1e-30, 0, 0}})
+          ->terms();
+  EXPECT_EQ(sums.couplings[0].weight, 0.1);
+  EXPECT_EQ(sums.linear[2], 0.3);
+  EXPECT_FALSE(Problem::Create({.variables = 2, .couplings = {{0, 1, 1e17}, {1, 0, 1}}}).ok());
+}
+
 TEST(Problem, NamesTheFieldThatIsWrong) {
   const auto error = [](const Terms& terms) {
     return std::string(Problem::Create(terms).status().message());

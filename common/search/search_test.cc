@@ -239,7 +239,7 @@ TEST(Search, TiesWhatIsEqualAndRefusesWhatItCannotTellApart) {
   EXPECT_THAT(*first_moves({{0, 1, 0.1 + 0.2}, {3, 4, 0.3}}), ElementsAre(0, 1, 3, 4));
   EXPECT_THAT(*first_moves({{0, 1, 0.5}, {3, 4, 0.49}, {7, 8, -1e200}}), ElementsAre(0, 1));
   EXPECT_THAT(first_moves({{0, 1, 1e200}, {1, 2, 1e-200}}).status().ToString(),
-              HasSubstr("cannot be told apart"));
+              HasSubstr("cannot be resolved"));
 }
 
 // Holds `solve` to the dense kernel, on sizes that are too slow for the judge.

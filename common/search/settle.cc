@@ -48,6 +48,9 @@ class ExactState {
   // Whether what seems to tie does.
   bool Resolves() const { return doubt_ == 0 || ToDouble(doubt_) <= kNegligible * exact_.smallest; }
 
+  // Whether the digits that were cut off leave this value good to nine places.
+  bool Knows(Exact value) const { return Resolves() || doubt_ <= Abs(value) / 1'000'000'000; }
+
  private:
   const int k_;
   const ExactGraph exact_;
@@ -72,6 +75,12 @@ absl::StatusOr<bool> LeadsClearly(const Subproblem<Exact>& all, Exact best, cons
   return true;
 }
 
+absl::Status Unresolved() {
+  return Invalid(
+      "graph.weights: the label cannot be resolved, since the weights span over 30 digits; round "
+      "the smallest to 0, or lower the largest");
+}
+
 }  // namespace
 
 // Each round leaves fewer candidates, and the heaviest edges may go with the others.
@@ -90,21 +99,22 @@ absl::Status Settle(const Query& query, std::vector<Vertex> candidates, bool wit
     for (const Vertex i : sets.set) label->trajectory.push_back(candidates[i]);
     for (size_t i = 0; i < candidates.size(); ++i) {
       if (with_move_values) label->move_values[candidates[i]] = state.ToDouble(sets.values[i]);
-      if (sets.values[i] < sets.best - subproblem.scale.tolerance) continue;
-      label->first_moves.push_back(candidates[i]);
+      if (sets.values[i] >= sets.best - subproblem.scale.tolerance) {
+        label->first_moves.push_back(candidates[i]);
+      } else if (with_move_values && !state.Knows(sets.values[i])) {
+        return Unresolved();
+      }
     }
     if (state.Resolves()) return absl::OkStatus();
     if (label->first_moves != candidates) {
       candidates = label->first_moves;
       continue;
     }
-    if (label->trajectory == candidates) {
+    if (label->trajectory == candidates && state.Knows(sets.best)) {
       KSTEP_ASSIGN_OR_RETURN(const bool clear, LeadsClearly(subproblem, sets.best, stop));
       if (clear) return absl::OkStatus();
     }
-    return Invalid(
-        "graph.weights: the best sets cannot be told apart, since their weights span over 30 "
-        "digits; round the smallest to 0, or lower the largest");
+    return Unresolved();
   }
 }
 

@@ -125,6 +125,15 @@ TEST(Exactness, WhatReductionProvesOfLargerProblemsIsTrue) {
   EXPECT_GT(proved, 200);
 }
 
+TEST(Samples, OfAProblemThatReductionSolvesAreSearchedFor) {
+  // The next best cut of a path leaves its light edge uncut, which takes many flips.
+  std::vector<Edge> edges;
+  for (Vertex v = 0; v < 39; ++v) edges.push_back({v, v + 1, v == 19 ? 1.0 : 5.0});
+  const Solution solution = *Solve(Problem(Graph(40, edges)), {.steps = 2000, .samples = 2});
+  EXPECT_EQ(solution.objectives, (std::vector<double>{191, 190}));
+  EXPECT_EQ(solution.ending, Ending::kSteps);
+}
+
 TEST(Samples, OfALargeProblemAreDistinctSortedAndKeepWhatIsFixed) {
   Random random({1});
   const Problem problem(

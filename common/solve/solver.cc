@@ -67,18 +67,25 @@ absl::StatusOr<Solution> Solver::Run() {
                           (problem_.qubo_linear().empty() && is_fixed_.empty());
   if (const std::optional<Sides> sides = sure_signs ? SatisfyAll(*graph_) : std::nullopt) {
     proof_ = Ending::kOptimal;
-    return Finish(Samples(Whole(*sides)));
+    best = Whole(*sides);
+  } else {
+    Polish(best);
+    KSTEP_RETURN_IF_ERROR(Improve(best, Sweeps(options_.method) && options_.reduce));
   }
-  Polish(best);
-  progress_.Note(problem_.Objective(best), 0);
-  if (budget_.HasTimeFor(kFinishPasses)) {
-    KSTEP_ASSIGN_OR_RETURN(const Sides free_sides, Search(Free(best)));
-    Sides found = Whole(free_sides);
-    Polish(found);
-    if (proof_ == Ending::kOptimal || Lead(problem_.graph(), found, best) > 0)
-      best = std::move(found);
-  }
+  // A proof covers the best answer alone. The next best may lie far from it, and need a search.
+  if (pool_ && std::exchange(proof_, std::nullopt)) KSTEP_RETURN_IF_ERROR(Improve(best, false));
   return Finish(Samples(std::move(best)));
+}
+
+absl::Status Solver::Improve(Sides& best, bool reduces) {
+  progress_.Note(problem_.Objective(best), 0);
+  if (!budget_.HasTimeFor(kFinishPasses)) return absl::OkStatus();
+  KSTEP_ASSIGN_OR_RETURN(const Sides free_sides, Search(Free(best), reduces));
+  Sides found = Whole(free_sides);
+  Polish(found);
+  if (proof_ == Ending::kOptimal || Lead(problem_.graph(), found, best) > 0)
+    best = std::move(found);
+  return absl::OkStatus();
 }
 
 Sides Solver::Whole(const Sides& free_sides) const {
@@ -145,8 +152,7 @@ void Solver::Polish(Sides& sides) {
   Descend(problem_, sides, is_fixed_, [&] { return !budget_.HasTimeFor(0); });
 }
 
-absl::StatusOr<Sides> Solver::Search(const Sides& start) {
-  const bool reduces = Sweeps(options_.method) && options_.reduce;
+absl::StatusOr<Sides> Solver::Search(const Sides& start, bool reduces) {
   // A pass is worth its time if the rest of them, at that rate, would fit too.
   const Reduction<double> reduction(*graph_, [&](const Graph& core, double share) {
     return reduces && budget_.HasTimeFor(kReductionPasses / share * SizeOf(core) / SizeOf(*graph_));
@@ -273,9 +279,9 @@ std::vector<Sides> Solver::Samples(Sides best) {
 Solution Solver::Finish(std::vector<Sides> samples) {
   std::vector<std::pair<double, Sides>> scored;
   for (Sides& sides : samples) scored.emplace_back(problem_.Objective(sides), std::move(sides));
-  std::stable_sort(scored.begin() + 1, scored.end(), [&](const auto& a, const auto& b) {
-    return progress_.IsBetter(a.first, b.first);
-  });
+  std::stable_sort(
+      scored.begin() + (proof_ == Ending::kOptimal), scored.end(),
+      [&](const auto& a, const auto& b) { return progress_.IsBetter(a.first, b.first); });
   Solution solution = {.steps = steps_, .threads = steps_ > 0 ? searches_->count() : 1};
   for (auto& [objective, sides] : scored) {
     solution.objectives.push_back(objective);

@@ -31,7 +31,8 @@ class Solver {
   std::vector<Sides> Enumerate();
   Sides BestStart();
   void Polish(Sides& sides);
-  absl::StatusOr<Sides> Search(const Sides& start);
+  absl::Status Improve(Sides& best, bool reduces);
+  absl::StatusOr<Sides> Search(const Sides& start, bool reduces);
   Sides ProveInWholeNumbers(const Sides& fallback);
   absl::Status SearchParts(const Reduction<double>& reduction, const std::vector<Part>& parts,
                            Sides& core_sides);

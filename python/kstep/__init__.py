@@ -45,6 +45,10 @@ __all__ = [
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> Any:
+        if name == "__version__":
+            from importlib.metadata import version
+
+            return version("kstep")
         if name != "Sampler":
             raise AttributeError(f"module 'kstep' has no attribute {name!r}")
         from kstep._sampler import Sampler

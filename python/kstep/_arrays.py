@@ -50,7 +50,8 @@ def as_whole(value: Any, name: str, bits: int = 31) -> int:
     try:
         whole = operator.index(value)
     except TypeError:
-        whole = int(value) if float(value).is_integer() else -1
+        is_whole = isinstance(value, float | np.floating) and float(value).is_integer()
+        whole = int(value) if is_whole else -1
     if whole >> bits:
         raise ValueError(f"{name} must be a whole number from 0 to 2**{bits} - 1, not {value!r}")
     return whole

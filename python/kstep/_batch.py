@@ -174,6 +174,8 @@ class Batch:
     ) -> None:
         self.exactly, self.move_values = bool(exactly), bool(move_values)
         problems = self._take_graphs(graphs, sides, weight)
+        if hasattr(sides, "columns"):  # Rows that have labels are matched by them.
+            k, frozen = (x.loc[sides.index] if hasattr(x, "loc") else x for x in (k, frozen))
         flat, lengths = _flatten(sides, problems, "sides")
         counts = (
             np.array([len(self.shared)], np.uint32)

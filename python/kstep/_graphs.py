@@ -40,11 +40,11 @@ class Reading(NamedTuple):
 
 
 def _check_loops(edges: Edges) -> None:
-    """By the rule for files, weighted loops on most vertices are likely linear terms."""
+    """By the rule for files, weighted loops on many vertices are likely linear terms."""
     loops = edges.weights[(edges.u == edges.v) & (edges.weights != 0)]
-    if 2 * len(loops) > len(edges.names) and (loops[np.isfinite(loops)].round(6) != 1).any():
+    if 2 * len(loops) >= len(edges.names) and (loops[np.isfinite(loops)].round(6) != 1).any():
         raise ValueError(
-            f"most vertices have a weighted loop, which a cut ignores; {POINT_TO_QUBO}"
+            f"many vertices have a weighted loop, which a cut ignores; {POINT_TO_QUBO}"
         )
 
 
@@ -73,22 +73,41 @@ def _check_attributes(graph: Any, reading: Reading) -> None:
             "with weight='bias'"
         )
     others = {str(key).lower(): key for key in keys if key != weight}
-    close = difflib.get_close_matches(str(weight).lower(), others, 1, 0.8)
-    if weight not in keys and (close or weight != "weight"):
+    misspelt = difflib.get_close_matches(str(weight).lower(), others, 1, 0.8)
+    alike = misspelt or [key for key in others if key in ("w", "wt") or "weight" in key]
+    if weight not in keys and (alike or weight != "weight"):
         raise ValueError(
             f"no edge has the attribute {weight!r}; they have {sorted(map(str, keys))}: "
             "pass one of those as weight=, or weight=None"
         )
-    if close == [str(weight).lower()]:
-        raise ValueError(f"some edges have {weight!r} and others {others[close[0]]!r}; use one")
+    for key in (others[name] for name in misspelt):
+        if any(key in each and weight not in each for *_, each in graph.edges(data=True)):
+            raise ValueError(f"some edges have {weight!r} and others {key!r}; use one")
+
+
+def _check_nodes(graph: Any, reading: Reading) -> None:
+    """dimod's form of a BQM has the linear terms and the vartype on the nodes."""
+    first = next(iter(graph.nodes.values()), {})
+    if not reading.is_maxcut and (reading.weight == "bias" or "vartype" in first):
+        binary = "BINARY" in str(first.get("vartype"))
+        if binary or any(bias for _, bias in graph.nodes(data="bias")):
+            raise ValueError(f"the nodes are a BQM's, whose energy is no cut; {POINT_TO_QUBO}")
+
+
+def _check_view(view: Any) -> None:
+    """A NetworkX graph's `edges` yield keys where weights would stand, or leave weights out."""
+    name = type(view).__name__
+    if name.startswith(("Multi", "In", "Out")) or (
+        name == "EdgeView" and any("weight" in attributes for attributes in view.values())
+    ):
+        raise ValueError("pass the NetworkX graph itself, since its edges do not say all")
 
 
 def _from_networkx(graph: Any, reading: Reading) -> Edges:
     names = list(graph)
     number = {name: i for i, name in enumerate(names)}
     weight = reading.weight
-    if weight == "bias" and not reading.is_maxcut and any(b for _, b in graph.nodes(data="bias")):
-        raise ValueError(f"the nodes have a 'bias', which a cut ignores; {POINT_TO_QUBO}")
+    _check_nodes(graph, reading)
     u, v, found = [], [], []
     weights: NDArray[Any]
     if graph.is_directed() or graph.is_multigraph():
@@ -190,16 +209,22 @@ def _is_edge_list(rows: Sequence[Any], vertices: int | None) -> bool:
             return False
         if count == 3 and not shaped:
             return True
-    # As an edge index, the weights of two edges would be vertices far from the others.
-    elif not as_tuples and (vertices or array.max() <= len(np.unique(array))):
+    elif not as_tuples and vertices not in (None, len(np.unique(array[:, :2]))):
         return False
-    raise ValueError(
+    raise _unclear(rows)
+
+
+def _unclear(rows: Any) -> ValueError:
+    return ValueError(
         f"{list(rows)} could be a list of edges, a matrix or an edge index; pass a NetworkX graph, "
-        "a NumPy matrix or a kstep.EdgeIndex"
+        "a matrix of floats or a kstep.EdgeIndex"
     )
 
 
 def _is_edge_index(array: NDArray[Any], vertices: int | None) -> bool:
+    # As an edge index, the weights of two edges would be vertices far from the others.
+    if array.shape == (2, 3) and vertices is None and array.max() > len(np.unique(array)):
+        raise _unclear(array.tolist())
     if array.ndim != 2 or array.shape[0] != array.shape[1]:
         return True
     if len(array) != 2 or array.dtype.kind not in "iu":
@@ -216,13 +241,18 @@ def _weighted_edges(graph: Any, reading: Reading) -> Edges:
     if isinstance(graph, EdgeIndex):
         return _from_edge_index(graph, reading)
     if not is_matrix_object(graph):
-        if isinstance(graph, Set | Iterator) or type(graph).__name__.endswith("EdgeDataView"):
+        if type(graph).__name__.endswith(("EdgeView", "EdgeDataView")):
+            _check_view(graph)
+            return from_edge_list(graph, reading)
+        if isinstance(graph, Set | Iterator):
             return from_edge_list(graph, reading)
         if isinstance(graph, list | tuple) and _is_edge_list(graph, reading.vertices):
             return from_edge_list(graph, reading)
         if hasattr(graph, "keys"):
             if not reading.is_maxcut:
                 raise ValueError(f"a dictionary could hold any kind of problem; {POINT_TO_QUBO}")
+            if not all(isinstance(pair, tuple) and len(pair) == 2 for pair in graph):
+                raise ValueError("the keys of a graph's dictionary must be pairs of vertices")
             return from_edge_list([(*pair, graph[pair]) for pair in graph], reading)
         array = as_array(graph)
         if array.ndim == 0:

@@ -22,6 +22,10 @@ def _pairs(given: Any, name: str, others: Sequence[Hashable] = ()) -> Entries:
     """The terms of a matrix or of a mapping from pairs, whose variables come after `others`."""
     items = None if hasattr(given, "columns") or hasattr(given, "tocsr") else by_label(given, name)
     if items is None:
+        if isinstance(given, list) and given and isinstance(given[0], tuple) and len(given[0]) == 3:
+            raise ValueError(
+                f"{name} could be terms or a matrix's rows; pass {{(i, j): weight}} or an array"
+            )
         entries = entries_of(given)
     else:
         for pair in items:
@@ -103,6 +107,10 @@ def maxcut(
     >>> kstep.solve(kstep.maxcut({("a", "b"): 2, ("b", "c"): -1})).cut
     2
     """
+    if isinstance(graph, str | os.PathLike):
+        return read(graph, weight=weight, problem="maxcut", duplicates=duplicates)
+    if isinstance(graph, Problem) and graph.kind == "maxcut":
+        return as_problem(graph, weight)
     problem = _graph(graph, Reading(weight, is_maxcut=True), duplicates)
     problem.__dict__["_terms"] = problem._terms._replace(weights=problem._terms.weights.copy())
     return problem
@@ -131,6 +139,8 @@ def read(path: str | os.PathLike[str], *, weight: str | None = "weight", **optio
         if texts.get(name, "none") not in ("none", "auto"):
             shown = "weight" if name == "weight_column" and weight != "weight" else name
             raise ValueError(f"{shown} has no effect on {os.fspath(path)}, which has no columns")
+    if weight is None and native.kind != "maxcut":
+        raise ValueError(f"weight=None is for graphs, and {os.fspath(path)} holds a {native.kind}")
     return Problem(native.kind, names, native, from_file=True)
 
 
@@ -140,7 +150,9 @@ def _from_bqm(bqm: Any) -> Problem:
     entries = Entries(names, u, v, as_reals(weights, "the biases"), 0)
     check_finite(entries)
     kind: Kind = "qubo" if bqm.vartype.name == "BINARY" else "ising"
-    return _problem(kind, entries, as_reals(linear, "the biases"), offset)
+    if not (finite := np.isfinite(linear := as_reals(linear, "the biases"))).all():
+        raise ValueError(f"the bias of {names[finite.argmin()]!r} is not finite")
+    return _problem(kind, entries, linear, offset)
 
 
 def as_problem(

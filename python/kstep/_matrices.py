@@ -124,11 +124,21 @@ def check_finite(entries: Entries) -> None:
         raise ValueError(f"the entry {entries.place(i)} is not finite: {entries.values[i]}")
 
 
+def _tolerance(entries: Entries) -> float:
+    """Doubles with fractions have often been through single precision."""
+    whole = (entries.values == np.trunc(entries.values)).all()
+    return entries.epsilon if whole else max(entries.epsilon, _epsilon("float32"))
+
+
 def _check_diagonal(entries: Entries, diagonal: NDArray[np.bool_]) -> None:
-    """A correlation matrix has ones or NaNs there, and a full matrix of one number has that."""
+    """Lets pass the ones or NaNs of correlations, rounding noise, and an unweighted graph."""
     values, size = entries.values, len(entries.names)
-    telling = diagonal & np.isfinite(values) & (np.abs(values - 1) > 16 * entries.epsilon)
-    if telling.any() and not (len(values) == size * size > 1 and (values == values[0]).all()):
+    noise = 1e-6 * np.abs(values[~diagonal]).min() if not diagonal.all() else 0
+    telling = diagonal & np.isfinite(values) & (np.abs(values) > noise)
+    if diagonal.sum() >= size or (values == 1).all():
+        telling &= np.abs(values - 1) > 16 * _tolerance(entries)
+    constant = len(values) == size * size > 1 and values[0] > 0 and (values == values[0]).all()
+    if telling.any() and not constant:
         i = telling.argmax()
         raise ValueError(
             f"the matrix has {values[i]} on its diagonal, at {entries.place(i)}, "
@@ -147,15 +157,14 @@ def _merge_triangles(entries: Entries, u: NDArray[Any]) -> Entries:
         return entries
     upper, lower = order[paired], order[paired + 1]
     # Sums that cancel round by a share of their terms, not of what is left.
-    allowed = np.minimum(
-        16 * entries.epsilon * np.abs(values).max(), entries.epsilon**0.5 * np.abs(values[upper])
-    )
+    epsilon = _tolerance(entries)
+    allowed = np.minimum(16 * epsilon * np.abs(values).max(), epsilon**0.5 * np.abs(values[upper]))
     if (differ := np.abs(values[upper] - values[lower]) > allowed).any():
         i, j = upper[differ.argmax()], lower[differ.argmax()]
         raise ValueError(
             f"a graph's matrix must be symmetric or triangular, but {entries.place(i)} is "
-            f"{values[i]} and {entries.place(j)} is {values[j]}; pass A + A.T to add the two "
-            "directions up, or kstep.qubo(A) if it is a QUBO"
+            f"{values[i]} and {entries.place(j)} is {values[j]}; pass (A + A.T) / 2 for "
+            "their mean, A + A.T for their sum, or kstep.qubo(A) if it is a QUBO"
         )
     kept = np.ones(len(values), bool)
     kept[lower] = False

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
@@ -37,7 +37,7 @@ class Problem:
 
     >>> problem = kstep.qubo({("a", "a"): -1, ("a", "b"): 2})
     >>> problem.variables, problem.objective({"a": 1, "b": 0})
-    (['a', 'b'], -1.0)
+    (('a', 'b'), -1.0)
     """
 
     def __init__(
@@ -48,7 +48,7 @@ class Problem:
         from_file: bool = False,
     ) -> None:
         self.kind = kind
-        self.variables = variables
+        self.variables = variables if type(variables) is range else tuple(variables)
         self._from_file = from_file
         # Each of the two forms is made from the other when it is first needed.
         self.__dict__["_terms" if isinstance(terms, Terms) else "_native"] = terms
@@ -123,11 +123,16 @@ class Problem:
         sides[places] = as_sides(as_array(list(items.values())), "fixed")
         return sides
 
-    def _frozen(self, frozen: Iterable[Any]) -> list[int]:
-        """From names, or from a boolean mask."""
-        if getattr(frozen, "dtype", None) == np.bool_ and hasattr(frozen, "keys"):
-            frozen = self._row(frozen, "frozen")
+    def _frozen(self, frozen: Any) -> list[int]:
+        """From names, or from a boolean mask, which may have labels."""
+        if frozen is None or isinstance(frozen, str):
+            return [] if frozen is None else [self._number(frozen, "frozen")]
+        items = by_label(frozen, "frozen")
+        if items and all(isinstance(flag, bool | np.bool_) for flag in items.values()):
+            return [self._number(name, "frozen") for name, flag in items.items() if flag]
         chosen = frozen.tolist() if hasattr(frozen, "tolist") else list(frozen)
+        if len(chosen) == len(self) > 2 and all(type(x) is int and x in (0, 1) for x in chosen):
+            raise ValueError("frozen: give a mask as booleans, or name each vertex once")
         flags = sum(isinstance(each, bool | np.bool_) for each in chosen)
         if flags == 0:
             return [self._number(name, "frozen") for name in chosen]
@@ -137,7 +142,7 @@ class Problem:
 
     def _texts(self) -> list[str]:
         """The variables' names as a file holds them."""
-        texts = list(map(str, self.variables))
+        texts = [str(name).strip() for name in self.variables]
         if len(set(texts)) < len(texts):
             raise ValueError("two variables have names that print alike, so no file can hold them")
         return texts

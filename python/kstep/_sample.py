@@ -79,6 +79,7 @@ def _draw_options(
 ) -> tuple[_core.DrawOptions, int]:
     """Also returns the number of threads."""
     given = {name: value for name, value in options.items() if value is not None}
+    given.pop("log_level", None)  # Nothing is logged.
     k, exactly, threads = given.pop("k", None), given.pop("exactly", None), given.pop("threads", 0)
     distribution = {name: spell(given.pop(name)) for name in _DISTRIBUTION if name in given}
     if unknown := given.keys() - {"weight", *READ_OPTIONS}:

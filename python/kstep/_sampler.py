@@ -21,7 +21,18 @@ except ModuleNotFoundError as error:
 # steps is a sweep of 32 replicas.
 _SWEEPS = 1000
 _REPLICAS = 32
-_SOLVE_OPTIONS = ("method", "steps", "target", "threads", "fixed", "model", "progress")
+_SOLVE_OPTIONS = (
+    "method",
+    "steps",
+    "target",
+    "threads",
+    "fixed",
+    "model",
+    "progress",
+    "k",
+    "reduce",
+    "merge",
+)
 
 
 class Sampler(dimod.Sampler):
@@ -58,6 +69,10 @@ class Sampler(dimod.Sampler):
         fewer states than `num_reads`, the best is repeated. `options` are those of kstep.solve.
         """
         options = self.remove_unknown_kwargs(**options)
+        if not isinstance(bqm, dimod.BinaryQuadraticModel):
+            raise TypeError(f"sample takes a BinaryQuadraticModel, not a {type(bqm).__name__}")
+        if num_sweeps is not None and options.get("steps") is not None:
+            raise ValueError("give num_sweeps or steps, not both")
         problem = as_problem(bqm)
         starts = []
         if initial_states is not None:

@@ -35,6 +35,9 @@ class Solution:
     threads: int
     ended_by: str  # time_limit, steps, target, optimal, precision or interrupted.
 
+    def __post_init__(self) -> None:
+        self._values.flags.writeable = False
+
     @property
     def variables(self) -> Sequence[Hashable]:
         return self.problem.variables

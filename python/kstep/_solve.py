@@ -141,6 +141,7 @@ def solve(
     {'a': 1, 'b': 0, 'c': 1, 'd': 0}
     """
     plan = _Plan(time_limit, method, seed, {**options, "model": model})
+    start = start.values if isinstance(start, Solution) else start
     sized = hasattr(start, "__len__") and not isinstance(start, str)
     problem = as_problem(graph, weight, len(start) if sized else None, plan.reading)
     saves = output is not None or trace is not None

@@ -88,6 +88,16 @@ Q = np.array([[-1.0, 2, 0], [2, -1, 2], [0, 2, -1]])
         (np.ones((3, 3)), {"weight": "cost"}, "NetworkX graph or a file"),
         ([(1, 2, 10), (2, 3, 20)], {}, "could be a list of edges"),
         ([[1, 2, 10], [2, 3, 20]], {}, "could be a list of edges"),
+        ([[0, 1, 2], [1, 2, 3]], {}, "could be a list of edges"),
+        (np.array([[1, 2, 10], [2, 3, 20]]), {}, "could be a list of edges"),
+        (nx.MultiGraph([(0, 1), (0, 1), (1, 2)]).edges, {}, "graph itself"),
+        (nx.DiGraph([(0, 1), (1, 0)]).edges(data="weight", default=1), {}, "graph itself"),
+        (with_attributes(weight=3).edges, {}, "graph itself"),
+        (with_attributes(edge_weight=3), {}, "edge_weight"),
+        (nx.Graph([(0, 1, {"weight": 2}), (1, 2, {"wieght": 2})]), {}, "wieght"),
+        (dimod.to_networkx_graph(BQM), {"weight": None}, "BQM"),
+        (np.array([[1.0, -3], [-3, 0]]), {}, "kstep.qubo"),
+        (-np.ones((3, 3)), {}, "kstep.qubo"),
         ([(0, 1), (2, 3)], {}, "could be a list of edges"),
         ([("a", "b", 1), ("b", "a", 2)], {}, "between 'b' and 'a' is listed twice"),
         (np.array([[0, 1j], [1j, 0]]), {}, "real numbers"),
@@ -110,7 +120,10 @@ def test_what_could_be_another_problem_is_refused(graph, options, message):
         ([("a", "b", 10), ("b", "c", 20)], 30),
         (nx.path_graph(3).edges, 2),
         (with_attributes(weight=3).edges(data="weight"), 3),
-        ([[0, 1, 2], [1, 2, 3]], 3),
+        (np.array([[0, 1, 2], [1, 2, 3]]), 3),
+        (np.array([[1e-9, 2], [2, 0]]), 2),
+        (np.array([[1.0, 1], [1, 0]]), 1),
+        (np.array([[0, 0.5], [0.50000006, 0]]), 0.5),
         (((0, 2, 0), (2, 0, 3), (0, 3, 0)), 5),
         (with_attributes(colour="red", year=2020), 1),
         (kstep.maxcut(Q), 4),
@@ -164,6 +177,8 @@ def test_files(cases, tmp_path):
     "make, message",
     [
         (lambda: kstep.qubo(np.ones((2, 3))), "square"),
+        (lambda: kstep.qubo([(0, 0, -1), (0, 1, 2), (1, 1, -1)]), "could be terms"),
+        (lambda: kstep.maxcut({"ab": 1}), "pairs of vertices"),
         (lambda: kstep.qubo({"a": 1}), "pairs of variables"),
         (lambda: kstep.qubo({("a", "b"): np.nan}), r"\('a', 'b'\) is not finite"),
         (lambda: kstep.ising([1, 2], np.zeros((3, 3))), "h has 2 entries"),
@@ -174,3 +189,12 @@ def test_files(cases, tmp_path):
 def test_bad_terms_are_named(make, message):
     with pytest.raises(ValueError, match=message):
         make()
+
+
+def test_frozen_vertices_by_name_or_by_mask():
+    graph, sides = [("hub", "a"), ("hub", "b"), ("hub", "c")], [0] * 4
+    mask = {"a": False, "hub": True}
+    for frozen in ("hub", {"hub"}, mask, pd.Series(mask), [True, False, False, False]):
+        assert kstep.Oracle().label(graph, sides, 1, frozen=frozen).first_moves == ["a", "b", "c"]
+    with pytest.raises(ValueError, match="booleans"):
+        kstep.Oracle().label(nx.path_graph(4), sides, frozen=np.array([0, 0, 0, 1]))
