@@ -87,7 +87,7 @@ def _check_attributes(graph: Any, reading: Reading) -> None:
 
 def _check_nodes(graph: Any, reading: Reading) -> None:
     """dimod's form of a BQM has the linear terms and the vartype on the nodes."""
-    first = next(iter(graph.nodes.values()), {})
+    first: dict[str, Any] = next(iter(graph.nodes.values()), {})
     if not reading.is_maxcut and (reading.weight == "bias" or "vartype" in first):
         binary = "BINARY" in str(first.get("vartype"))
         if binary or any(bias for _, bias in graph.nodes(data="bias")):
