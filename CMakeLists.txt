@@ -1,7 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
 project(kstep VERSION 0.1.0 LANGUAGES C CXX)
 
-option(KSTEP_TRAINING "Build learner and actor (the learner needs LibTorch)" ON)
 option(KSTEP_PYTHON "Build the Python extension (it needs nanobind)" OFF)
 option(KSTEP_TESTS "Build the tests" ON)
 option(KSTEP_BENCHMARKS "Build the benchmark programs" ON)
@@ -28,13 +27,10 @@ endif()
 # In include order: a folder may use only those before it (see docs/architecture.md).
 set(folders
   common/base common/graph common/formats common/search common/policy proto common/model
-  common/solve common/evaluation common/process common/flags common/settings common/wire
-  common/work common/rpc common/monitor oracle_service cli)
+  common/solve common/evaluation common/process common/flags common/module common/settings
+  common/wire common/work common/rpc common/monitor oracle_service cli actor learner)
 if(KSTEP_PYTHON)
   list(APPEND folders python)
-endif()
-if(KSTEP_TRAINING)
-  list(APPEND folders actor learner)
 endif()
 if(KSTEP_BENCHMARKS)
   list(APPEND folders bench)

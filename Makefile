@@ -113,7 +113,7 @@ fuzz-formats: BUILD := $(BUILD)-fuzz
 fuzz-formats:
 	@scripts/install_packages.sh build fuzz
 	CC=clang-16 CXX=clang++-16 $(call configure,-DKSTEP_SANITIZE=$(FUZZ_SANITIZERS) \
-	  -DKSTEP_TRAINING=OFF -DKSTEP_TESTS=OFF -DKSTEP_BENCHMARKS=OFF)
+	  -DKSTEP_TESTS=OFF -DKSTEP_BENCHMARKS=OFF)
 	$(call build,formats_fuzzer)
 	scripts/fuzz_formats.sh $(BUILD) $(FUZZ_SECONDS)
 

@@ -1,27 +1,16 @@
 #include "actor/actor.h"
 
-#include <map>
-#include <thread>
+#include <functional>
 
 #include "absl/strings/match.h"
 #include "actor/oracles.h"
 #include "common/base/status.h"
-#include "common/process/queue.h"
+#include "common/rpc/lease_loop.h"
 #include "common/wire/graph_hash.h"
 #include "common/work/task.h"
 
 namespace kstep {
 namespace {
-
-using SharedWeights = std::shared_ptr<const google::protobuf::RepeatedField<float>>;
-
-// Far more than a learner leases to one actor.
-constexpr size_t kMaxQueuedLeases = 1 << 14;
-
-struct Assignment {
-  v1::Lease lease;
-  SharedWeights weights;
-};
 
 // The work of one stay, once the task is known.
 class Shift {
@@ -31,51 +20,21 @@ class Shift {
         task_(task),
         link_(link),
         stats_(stats),
-        oracles_(options.link.security, [this](const v1::Failure& failure) { GiveBack(failure); }) {
-    for (int i = 0; i < options.threads; ++i) {
-      threads_.emplace_back([this] {
-        while (const std::optional<Assignment> assignment = queue_.Pop()) Compute(*assignment);
-      });
-    }
-  }
-
-  ~Shift() { queue_.Close(); }
+        oracles_(options.link.security,
+                 [this](const v1::Failure& failure) { GiveBack(link_, stats_, failure); }) {}
 
   // Returns when the stay is over.
-  absl::Status TakeLeases() {
-    std::map<int64_t, SharedWeights> weights;
-    for (v1::LearnerMessage message; link_.Read(message);) {
-      v1::Lease& lease = *message.mutable_lease();
-      weights.erase(weights.begin(), weights.lower_bound(lease.oldest_update()));
-      SharedWeights& kept = weights[lease.update()];
-      if (kept == nullptr) {
-        kept = std::make_shared<SharedWeights::element_type>(std::move(*lease.mutable_weights()));
-      }
-      if (kept->size() != task_.parameters()) {
-        return Invalid("the learner sent ", kept->size(), " weights for a policy that has ",
-                       task_.parameters());
-      }
-      queue_.Push({std::move(lease), kept});
-    }
-    return absl::OkStatus();
+  absl::Status Work() {
+    KSTEP_ASSIGN_OR_RETURN(const std::string probe, task_.ActorProbe());
+    return TakeLeases(link_, {probe, options_.threads, task_.parameters()}, stats_,
+                      std::bind_front(&Shift::ActAndSend, this));
   }
 
  private:
-  void Compute(const Assignment& assignment) {
-    const absl::Status status = ActAndSend(assignment.lease, *assignment.weights);
-    if (status.ok()) return;
-    v1::Failure failure;
-    *failure.mutable_ticket() = assignment.lease.ticket();
-    failure.set_error(std::string(status.message()));
-    failure.set_in_computation(true);
-    GiveBack(failure);
-  }
-
-  absl::Status ActAndSend(const v1::Lease& lease, const SharedWeights::element_type& weights) {
+  absl::Status ActAndSend(const v1::Lease& lease, std::span<const float> weights) {
     const WorkerStats::Timer timer(stats_);
     const UnitId unit = {lease.update(), static_cast<int>(lease.index())};
-    KSTEP_ASSIGN_OR_RETURN(ActorOutput output,
-                           task_.Act(unit, std::span(weights.data(), weights.size())));
+    KSTEP_ASSIGN_OR_RETURN(ActorOutput output, task_.Act(unit, weights));
     v1::WorkerMessage message;
     v1::RolloutsDelivery& delivery = *message.mutable_rollouts();
     delivery.set_seconds(timer.CountUnit());
@@ -104,25 +63,20 @@ class Shift {
     return oracle;
   }
 
-  void GiveBack(const v1::Failure& failure) {
-    ++stats_.failures;
-    v1::WorkerMessage message;
-    *message.mutable_failure() = failure;
-    link_.Write(message);
-  }
-
   const ActorOptions& options_;
   const Task& task_;
   Link& link_;
   WorkerStats& stats_;
-  Queue<Assignment> queue_{kMaxQueuedLeases};
   Oracles oracles_;
-  std::vector<std::jthread> threads_;  // Last, since they use the others.
 };
 
 // Returns null if the stay ends first.
-absl::StatusOr<std::unique_ptr<Task>> FetchTask(Link& link) {
+absl::StatusOr<std::unique_ptr<Task>> FetchTask(const ActorOptions& options, Link& link) {
   const v1::Job& job = link.welcome().job();
+  KSTEP_ASSIGN_OR_RETURN(const Settings settings, At("the learner's job", SettingsOf(job)));
+  KSTEP_ASSIGN_OR_RETURN(auto network,
+                         OpenSameModule(options.module.get(), {job.network(), job.network_code()},
+                                        options.threads, settings.torch_threads));
   std::vector<Problem> graphs;
   for (const std::string& hash : job.graphs()) {
     v1::WorkerMessage request;
@@ -132,7 +86,7 @@ absl::StatusOr<std::unique_ptr<Task>> FetchTask(Link& link) {
     if (ContentHash(answer.graph()) != hash) return Invalid("graph ", hash, " came damaged");
     KSTEP_ASSIGN_OR_RETURN(graphs.emplace_back(), At("graph " + hash, DecodeGraph(answer.graph())));
   }
-  return At("the learner's job", MakeTask(job, std::move(graphs)));
+  return MakeTask(settings, std::move(graphs), std::move(network));
 }
 
 }  // namespace
@@ -140,13 +94,9 @@ absl::StatusOr<std::unique_ptr<Task>> FetchTask(Link& link) {
 absl::Status RunActor(const ActorOptions& options, WorkerStats& stats,
                       const std::stop_token& stop) {
   return StayJoined(options.link, v1::Hello::ACTOR, stats, stop, [&](Link& link) -> absl::Status {
-    KSTEP_ASSIGN_OR_RETURN(const std::unique_ptr<Task> task, FetchTask(link));
+    KSTEP_ASSIGN_OR_RETURN(const std::unique_ptr<Task> task, FetchTask(options, link));
     if (task == nullptr) return absl::OkStatus();
-    v1::WorkerMessage message;
-    message.mutable_ready()->set_probe(task->Probe());
-    message.mutable_ready()->set_threads(options.threads);
-    link.Write(message);
-    return Shift(options, *task, link, stats).TakeLeases();
+    return Shift(options, *task, link, stats).Work();
   });
 }
 

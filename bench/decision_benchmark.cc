@@ -7,7 +7,7 @@
 #include "common/base/status.h"
 #include "common/evaluation/draw.h"
 #include "common/graph/cut.h"
-#include "common/policy/lookahead.h"
+#include "common/policy/highway_network.h"
 #include "common/search/search.h"
 #include "common/settings/settings.h"
 
@@ -36,14 +36,13 @@ void Time(benchmark::State& timer, Decide decide) {
 // Its cost does not depend on its weights, so it needs no training for each k.
 void Network(benchmark::State& timer) {
   const Settings settings = *FromText({{"k", std::to_string(timer.range(1))}});
-  const Shape shape = {settings.width, settings.layers};
-  Random random({1});
-  const std::vector<float> weights = InitialWeights(shape, random);
+  const HighwayNetwork network(settings.shape());
+  const std::vector<float> weights = *network.InitialWeights(1);
   States state;
   Time(timer, [&](const Problem& problem, const Sides& sides, int k) {
     state.Clear();
     state.Add(problem, sides, {}, k);
-    return ScoreRows(shape, weights, state);
+    return network.Scores(weights, state);
   });
 }
 

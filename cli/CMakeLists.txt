@@ -5,6 +5,7 @@ kstep_program(kstep
   info.cc
   label.cc
   main.cc
+  models.cc
   predict.cc
   prediction_file.cc
   query_file.cc
@@ -15,6 +16,7 @@ kstep_program(kstep
   DEPS
   kstep_evaluation
   kstep_flags
+  kstep_module_host
   kstep_solve
   kstep_wire_query
   nlohmann_json::nlohmann_json

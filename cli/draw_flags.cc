@@ -16,7 +16,9 @@ ABSL_FLAG(kstep::List<kstep::Weights>, weights, kstep::GraphDistribution().weigh
 namespace kstep {
 
 FlagGroup DistributionFlags() {
-  return {"Random graphs", {kDistributionOptions.begin(), kDistributionOptions.end()}};
+  FlagGroup group = {"Random graphs", {kDistributionOptions.begin(), kDistributionOptions.end()}};
+  std::erase(group.flags, "problem");  // It is among the flags for reading.
+  return group;
 }
 
 absl::StatusOr<DrawOptions> DrawOptionsFromFlags(const std::vector<std::string>& files,
@@ -31,16 +33,21 @@ absl::StatusOr<DrawOptions> DrawOptionsFromFlags(const std::vector<std::string>&
     if (!FlagWasGiven(name)) continue;
     KSTEP_RETURN_IF_ERROR(
         SetOption(distribution, name, absl::FindCommandLineFlag(name)->CurrentValue()));
+  }
+  for (const std::string& name : DistributionFlags().flags) {
     if (!files.empty()) {
       KSTEP_RETURN_IF_ERROR(RefuseUnused({name}, "on files: it is for random graphs"));
     } else if (!UsesOption(distribution, name)) {
-      KSTEP_RETURN_IF_ERROR(
-          RefuseUnused({name}, "with --family=" + absl::UnparseFlag(distribution.families)));
+      KSTEP_RETURN_IF_ERROR(RefuseUnused(
+          {name}, name == "weights" ? "with --problem=" + absl::UnparseFlag(distribution.problems)
+                                    : "with --family=" + absl::UnparseFlag(distribution.families)));
     }
   }
   std::vector<Format> formats;
-  for (const std::string& path : files) {
-    KSTEP_ASSIGN_OR_RETURN(ProblemFile file, ReadProblem(path, ReadOptionsFromFlags()));
+  KSTEP_ASSIGN_OR_RETURN(const std::vector<std::string> paths, ProblemFilesAt(files));
+  for (const std::string& path : paths) {
+    KSTEP_ASSIGN_OR_RETURN(const ReadOptions reading, ReadOptionsFromFlags());
+    KSTEP_ASSIGN_OR_RETURN(ProblemFile file, ReadProblem(path, reading));
     formats.push_back(file.format);
     KSTEP_RETURN_IF_ERROR(
         AddProblem(std::make_shared<const Problem>(std::move(file.problem)), path, options));

@@ -9,8 +9,8 @@ namespace kstep {
 
 FlagGroup DistributionFlags();
 
-// The states that the flags describe: on the problems in `files`, or else on random graphs. A flag
-// that was not given keeps its value in `defaults`.
+// The states that the flags describe: on the problems in `files` and folders, or else on random
+// graphs. A flag that was not given keeps its value in `defaults`.
 absl::StatusOr<DrawOptions> DrawOptionsFromFlags(const std::vector<std::string>& files,
                                                  DrawOptions defaults);
 

@@ -6,6 +6,7 @@
 #include "cli/command.h"
 #include "cli/draw_flags.h"
 #include "cli/flags.h"
+#include "cli/models.h"
 #include "cli/prediction_file.h"
 #include "cli/query_flags.h"
 #include "common/base/text_file.h"
@@ -19,14 +20,20 @@ namespace {
 
 constexpr int64_t kRandomGraphStates = 10'000;
 
-absl::StatusOr<AccuracyReport> EvaluateDrawn(const std::optional<Model>& model,
-                                             const Predictor& predictor,
-                                             const std::vector<std::string>& files) {
+// The first model's task is the default.
+absl::StatusOr<NamedReports> EvaluateDrawn(const std::vector<NamedModel>& models,
+                                           const std::vector<std::string>& files) {
   DrawOptions defaults;
   if (files.empty()) defaults.count = kRandomGraphStates;
-  if (model) KSTEP_RETURN_IF_ERROR(AdoptTask(*model, defaults));
+  if (models[0].model) KSTEP_RETURN_IF_ERROR(AdoptTask(*models[0].model, defaults));
   KSTEP_ASSIGN_OR_RETURN(const DrawOptions options, DrawOptionsFromFlags(files, defaults));
-  return Evaluate(predictor, options, absl::GetFlag(FLAGS_threads));
+  std::vector<Predictor> predictors;
+  for (const NamedModel& each : models) predictors.push_back(each.predictor);
+  KSTEP_ASSIGN_OR_RETURN(const std::vector<AccuracyReport> reports,
+                         Compare(predictors, options, absl::GetFlag(FLAGS_threads)));
+  NamedReports named;
+  for (size_t i = 0; i < models.size(); ++i) named.emplace_back(models[i].name, reports[i]);
+  return named;
 }
 
 absl::StatusOr<AccuracyReport> EvaluateQueries(const Predictor& predictor,
@@ -55,13 +62,18 @@ absl::Status Run(const std::vector<std::string>& arguments) {
   if (FlagWasGiven("predictions") && !has_queries) {
     return Invalid("--predictions needs the --queries that they answer");
   }
-  KSTEP_ASSIGN_OR_RETURN(const std::optional<Model> model, ModelFromFlag());
-  KSTEP_ASSIGN_OR_RETURN(const Predictor predictor,
-                         At("--model", Predictor::Create(model ? &*model : nullptr)));
-  KSTEP_ASSIGN_OR_RETURN(const AccuracyReport report,
-                         has_queries ? EvaluateQueries(predictor, arguments)
-                                     : EvaluateDrawn(model, predictor, arguments));
-  std::cout << (absl::GetFlag(FLAGS_json) ? AccuracyJson : AccuracyTable)(report);
+  KSTEP_ASSIGN_OR_RETURN(const std::vector<NamedModel> models, LookaheadModelsFromFlags());
+  NamedReports reports(1);
+  if (!has_queries) {
+    KSTEP_ASSIGN_OR_RETURN(reports, EvaluateDrawn(models, arguments));
+  } else if (models.size() == 1) {
+    KSTEP_ASSIGN_OR_RETURN(reports[0].second, EvaluateQueries(models[0].predictor, arguments));
+  } else {
+    return Invalid("--queries takes one --model; several are compared on drawn states");
+  }
+  const bool json = absl::GetFlag(FLAGS_json);
+  std::cout << (reports.size() > 1 ? (json ? ComparisonJson : ComparisonTable)(reports)
+                                   : (json ? AccuracyJson : AccuracyTable)(reports[0].second));
   return absl::OkStatus();
 }
 
@@ -71,12 +83,14 @@ Command EvaluateCommand() {
   return {
       .name = "evaluate",
       .summary = "Measure how often a policy's move is optimal",
-      .usage = {.synopsis = "kstep evaluate [FILE...] [FLAGS]",
-                .about = "Reports the share of states whose top-scored move is in a best set of k "
-                         "flips, beside greedy's.\nIt draws --count states of each kind on each "
-                         "FILE, or else 10000 on unseen random graphs.\nWith --model, the task "
-                         "and the random graphs default to those that it was trained on.",
-                .groups = {{"Policy", {"model", "k", "exactly"}},
+      .usage = {.synopsis = "kstep evaluate [FILE_OR_FOLDER...] [FLAGS]",
+                .about =
+                    "Reports the share of states whose top-scored move is in a best set of k "
+                    "flips, beside greedy's.\nIt draws --count states of each kind on each "
+                    "FILE, or else 10000 on unseen random graphs.\nWith --model, the task "
+                    "and the random graphs default to those that it was trained on.\nWith several, "
+                    "as in --model=a=runs/1,b=runs/2, it compares each with the first.",
+                .groups = {{"Policy", {"model", "network", "k", "exactly"}},
                            {"States", {"count", "seed"}},
                            DistributionFlags(),
                            {"Given states", {"queries", "predictions"}},

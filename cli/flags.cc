@@ -17,7 +17,8 @@ namespace kstep {
 absl::StatusOr<ProblemFile> ReadProblemArgument(const std::vector<std::string>& arguments) {
   if (arguments.empty()) return Invalid("name a graph file, or - for standard input");
   if (arguments.size() > 1) return Invalid("name one graph file, not ", arguments.size());
-  KSTEP_ASSIGN_OR_RETURN(ProblemFile file, ReadProblem(arguments[0], ReadOptionsFromFlags()));
+  KSTEP_ASSIGN_OR_RETURN(const ReadOptions options, ReadOptionsFromFlags());
+  KSTEP_ASSIGN_OR_RETURN(ProblemFile file, ReadProblem(arguments[0], options));
   KSTEP_RETURN_IF_ERROR(RefuseUnusedReadingFlags({file.format}));
   return file;
 }

@@ -29,7 +29,7 @@ Json Describe(const ProblemFile& file) {
   const bool has_edges = !terms.couplings.empty();
   const auto linear = std::ranges::count_if(terms.linear, [](double term) { return term != 0; });
   return {{"format", AbslUnparseFlag(file.format)},
-          {"problem", AbslUnparseFlag(terms.kind)},
+          {"problem", AbslUnparseFlag(file.type)},
           {"vertices", terms.variables},
           {"edges", terms.couplings.size()},
           {"linear_terms", file.problem.maximizes() ? Json() : Json(linear)},

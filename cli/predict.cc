@@ -5,6 +5,7 @@
 #include "cli/command.h"
 #include "cli/flags.h"
 #include "cli/json.h"
+#include "cli/models.h"
 #include "cli/query_flags.h"
 #include "common/base/status.h"
 #include "common/evaluation/predictor.h"
@@ -34,15 +35,15 @@ absl::StatusOr<std::string> Predict(const Predictor& predictor, const Query& que
 }
 
 absl::Status Run(const std::vector<std::string>& arguments) {
-  KSTEP_ASSIGN_OR_RETURN(const std::optional<Model> model, ModelFromFlag());
-  KSTEP_ASSIGN_OR_RETURN(const Predictor predictor,
-                         At("--model", Predictor::Create(model ? &*model : nullptr)));
+  KSTEP_ASSIGN_OR_RETURN(const std::vector<NamedModel> models, LookaheadModelsFromFlags());
+  if (models.size() > 1) return Invalid("give one --model, not ", models.size());
+  const Predictor& predictor = models[0].predictor;
   if (!absl::GetFlag(FLAGS_queries).empty()) {
     KSTEP_ASSIGN_OR_RETURN(const QueryFile file, QueryFileFromFlags(arguments));
     return file.PrintAnswers(
         [&](const Query& query, const StopCheck&) { return Predict(predictor, query, nullptr); });
   }
-  KSTEP_ASSIGN_OR_RETURN(const NamedQuery named, NamedQueryFromFlags(arguments, model));
+  KSTEP_ASSIGN_OR_RETURN(const NamedQuery named, NamedQueryFromFlags(arguments, models[0].model));
   KSTEP_ASSIGN_OR_RETURN(const std::string line,
                          Predict(predictor, named.query.view(), &named.names));
   std::cout << line;
@@ -57,7 +58,7 @@ Command PredictCommand() {
           .usage = {.synopsis = "kstep predict --queries=FILE | FILE --sides=FILE [FLAGS]",
                     .about = "Prints a line of JSON for each state: the policy's move, what that "
                              "flip gains, and the\nprobability that the policy gives it.",
-                    .groups = {{"Policy", {"model"}},
+                    .groups = {{"Policy", {"model", "network"}},
                                {"A file of queries", {"queries", "threads"}},
                                {"One state of a problem", {"sides", "k", "exactly", "frozen"}},
                                {"Output", {"scores", "json"}},

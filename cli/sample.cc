@@ -55,10 +55,7 @@ absl::Status Run(const std::vector<std::string>& arguments) {
       DrawOptionsFromFlags(arguments, {.kind = absl::GetFlag(FLAGS_kind),
                                        .with_move_values = absl::GetFlag(FLAGS_move_values)}));
   const bool packed = absl::GetFlag(FLAGS_packed);
-  for (const auto& problem : options.source.own) {
-    if (packed && problem->kind() != options.source.own[0]->kind())
-      return Invalid("--packed needs problems of one kind");
-  }
+  if (packed && !options.source.HasOneKind()) return Invalid("--packed needs problems of one kind");
   const int64_t count = options.count;
   ThreadPool pool(threads);
   // Each round's graphs tell how many states the next can hold in memory.

@@ -26,6 +26,11 @@ std::string Describe(const ProblemFile& file) {
                          Count(edges, "edge"))
           : absl::StrCat(problem.kind() == ProblemKind::kQubo ? "QUBO, " : "Ising, ",
                          Count(problem.variables(), "variable"), " and ", Count(edges, "coupling"));
+  if (file.posed_on) {
+    text = absl::StrCat(file.type.name(), " on ", Count(problem.variables(), "vertex", "vertices"),
+                        " and ", Count(file.posed_on->edges(), "edge"), ", as a ",
+                        AbslUnparseFlag(problem.kind()));
+  }
   if (const size_t loops = file.simplified.loops)
     absl::StrAppend(&text, "; dropped ", Count(loops, "self-loop"));
   if (const size_t merged = file.simplified.merged)
@@ -38,6 +43,9 @@ std::string Describe(const ProblemFile& file) {
 
 // Written directly: a JSON object of millions of members is slow and large.
 void AppendValues(const ProblemFile& file, const Sides& sides, std::string& text) {
+  for (const auto& [name, value] : file.Measure(sides)) {
+    absl::StrAppend(&text, ",\"", name, "\":", Number(value).dump());
+  }
   text += file.problem.maximizes() ? ",\"sides\":{" : ",\"values\":{";
   for (Vertex v = 0; v < sides.size(); ++v) {
     absl::StrAppend(&text, v > 0 ? "," : "", Json(file.names[v]).dump(), ":",
@@ -55,6 +63,9 @@ std::string SolutionSummary(const ProblemFile& file, Method method, const Soluti
     absl::StrAppendFormat(&text, "%-9s %s\n", name, absl::StrCat(parts...));
   };
   const size_t ones = std::ranges::count(solution.sides(), 1), zeros = problem.variables() - ones;
+  for (const auto& [name, value] : file.Measure(solution.sides())) {
+    row(name.c_str(), Number(value).dump());
+  }
   row(ObjectiveName(problem), Number(solution.objective()).dump());
   if (problem.maximizes()) {
     row("sides", zeros, " and ", ones, " vertices");
@@ -76,7 +87,7 @@ std::string SolutionJson(const ProblemFile& file, Method method, const Solution&
                          bool with_samples) {
   const char* const name = ObjectiveName(file.problem);
   std::string text = Json{{name, Number(solution.objective())},
-                          {"problem", AbslUnparseFlag(file.problem.kind())},
+                          {"problem", AbslUnparseFlag(file.type)},
                           {"self_loops_dropped", file.simplified.loops},
                           {"method", AbslUnparseFlag(method)},
                           {"seconds", solution.seconds},

@@ -20,9 +20,9 @@ Snapshot ModelSoFar(const v1::Checkpoint& checkpoint) {
 
 }  // namespace
 
-Evaluator::Evaluator(Objective& objective, std::optional<double> target, Records records,
+Evaluator::Evaluator(Validation& validation, std::optional<double> target, Records records,
                      const v1::Checkpoint& checkpoint, std::stop_source halt)
-    : objective_(objective),
+    : validation_(validation),
       target_(target),
       halt_(std::move(halt)),
       records_(std::move(records)),
@@ -56,7 +56,7 @@ void Evaluator::Run() {
       weights.assign(values.begin(), values.end());
     }
     const absl::StatusOr<Evaluation> evaluation =
-        objective_.Evaluate(weights, target_, halt_.get_token());
+        validation_.Evaluate(weights, target_, halt_.get_token());
     if (absl::IsCancelled(evaluation.status())) return;
     const absl::MutexLock lock(&mutex_);
     status_ = evaluation.ok() ? Record(*evaluation) : evaluation.status();

@@ -11,8 +11,8 @@
 #include "absl/base/thread_annotations.h"
 #include "absl/synchronization/mutex.h"
 #include "kstep/v1/checkpoint.pb.h"
-#include "learner/objective.h"
 #include "learner/records.h"
+#include "learner/validation.h"
 
 namespace kstep {
 
@@ -27,7 +27,7 @@ struct Judged {
 // the first two cases asks `halt` to stop. What it has not judged by then stays pending.
 class Evaluator {
  public:
-  Evaluator(Objective& objective, std::optional<double> target, Records records,
+  Evaluator(Validation& validation, std::optional<double> target, Records records,
             const v1::Checkpoint& checkpoint, std::stop_source halt);
   // Asks `halt` to stop.
   ~Evaluator();
@@ -50,7 +50,7 @@ class Evaluator {
   absl::Status Record(const Evaluation& evaluation) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void AwaitAtMost(size_t pending) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
-  Objective& objective_;
+  Validation& validation_;
   const std::optional<double> target_;
   std::stop_source halt_;
 

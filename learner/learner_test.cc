@@ -39,22 +39,50 @@ TEST(Balance, TheOthersAreAsDefined) {
   EXPECT_THAT(Combine(Balance::kProject, {1, 0}, {3, 4}), Near({0.8, 0.4}));
 }
 
+Layout LayoutWith(const std::vector<std::vector<int>>& shapes) {
+  Layout layout;
+  for (const std::vector<int>& shape : shapes) layout.Add("", shape);
+  return layout;
+}
+
+TEST(Optimizer, AdamsFirstStepIsTheRateAndMuonEvensOutAMatrix) {
+  const Layout layout = LayoutWith({{2}, {16, 16}});
+  std::vector<float> gradient(layout.size());
+  gradient[0] = 5, gradient[1] = -0.01;
+  for (int i = 0; i < 16; ++i) gradient[2 + 17 * i] = 1 + i;
+  for (const OptimizerKind kind : {OptimizerKind::kAdam, OptimizerKind::kMuon}) {
+    std::vector<float> weights(layout.size());
+    Optimizer{kind, layout}.Step(weights, gradient, 0.5);
+    EXPECT_THAT(std::vector(&weights[0], &weights[2]), Near({-0.5, 0.5}));
+    for (int i = 0; i < 16; ++i) {
+      // Muon's step is 0.2 √16 times the rate, times a singular value near 1.
+      if (kind == OptimizerKind::kMuon) {
+        EXPECT_NEAR(weights[2 + 17 * i] / -0.4, 0.95, 0.3);
+      }
+      if (kind == OptimizerKind::kAdam) {
+        EXPECT_NEAR(weights[2 + 17 * i], -0.5, 1e-6);
+      }
+    }
+    EXPECT_EQ(weights[3], 0);
+  }
+}
+
 TEST(TrainedWeights, ActorsLagAndANonFiniteUpdateIsSkipped) {
   Settings settings;
   settings.lag = 1;
   v1::Checkpoint checkpoint;
   TrainedWeights::Begin(settings, {1, 1}, &checkpoint);
-  TrainedWeights weights(settings, checkpoint);
-  ASSERT_TRUE(weights.Update({{0, {1, -1}}, {0, {0, 0}}}).ok());
-  const std::vector<float> after_one = weights.current();
+  TrainedWeights weights(settings, LayoutWith({{2}}), checkpoint);
+  weights.Update({{0, {1, -1}}, {0, {0, 0}}});
+  const std::vector<float> after_one = *weights.current();
   EXPECT_THAT(*weights.ForActors(1), Near({1, 1}));
   EXPECT_EQ(*weights.ForActors(2), after_one);
   EXPECT_LT(after_one[0], 1);
 
   for (const float bad : {NAN, std::numeric_limits<float>::infinity()}) {
-    ASSERT_TRUE(weights.Update({{0, {1, 1}}, {0, {bad, 0}}}).ok());
+    weights.Update({{0, {1, 1}}, {0, {bad, 0}}});
   }
-  EXPECT_EQ(weights.current(), after_one);
+  EXPECT_EQ(*weights.current(), after_one);
   EXPECT_EQ(weights.updates(), 3);
   EXPECT_EQ(weights.skipped(), 2);
 }

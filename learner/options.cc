@@ -1,14 +1,22 @@
 #include "learner/options.h"
 
+#include <algorithm>
+#include <iostream>
+#include <set>
+
 #include "absl/flags/flag.h"
 #include "absl/time/time.h"
 #include "common/base/status.h"
+#include "common/base/thread_pool.h"
 #include "common/flags/reading.h"
+#include "nlohmann/json.hpp"
 
+#define KSTEP_DEFINING_FLAGS
 #define KSTEP_SETTING(group, type, name, value, lowest, highest, help) \
   ABSL_FLAG(decltype(kstep::Settings::name), name, kstep::Settings().name, help);
 #include "common/settings/settings.inc"
 #undef KSTEP_SETTING
+#undef KSTEP_DEFINING_FLAGS
 
 ABSL_FLAG(
     std::string, run_dir, "",
@@ -24,14 +32,19 @@ ABSL_FLAG(std::vector<std::string>, graphs, {},
           "Problem files or folders to train on, with commas or spaces between them");
 ABSL_FLAG(std::string, init_model, "",
           "A model to fine-tune: its file, a checkpoint or a run's folder");
-ABSL_FLAG(kstep::Device, device, kstep::Device::kCpu, "Where gradients are taken: cpu or cuda");
-ABSL_FLAG(absl::Duration, checkpoint_every, absl::Seconds(10), "The time between checkpoints");
+ABSL_FLAG(kstep::Device, device, kstep::Device::kCpu,
+          "Where gradients are taken, and where --network runs: cpu or cuda");
+ABSL_FLAG(std::string, network, "", kstep::kNetworkHelp);
+ABSL_FLAG(bool, json_progress, false,
+          "Print only progress on standard output, as {\"kstep_progress\": [update, last, text]}");
+ABSL_FLAG(int, threads, 0, "Threads for gradients and evaluation. 0 means one for each core");
+ABSL_FLAG(std::string, join, "",
+          "Work as a gradient worker for the learner at HOST:PORT, and take every setting from it");
+ABSL_FLAG(absl::Duration, checkpoint_every, absl::FromChrono(kstep::kCheckpointEvery),
+          "The time between checkpoints");
 
 namespace kstep {
 namespace {
-
-constexpr double kHighestTarget = 0.9999;
-constexpr int64_t kMostUpdates = 1'000'000'000'000;
 
 std::vector<FlagGroup> SettingFlags() {
   std::vector<FlagGroup> groups;
@@ -45,66 +58,78 @@ std::vector<FlagGroup> SettingFlags() {
   return groups;
 }
 
-SettingsText ChosenSettings() {
-  SettingsText chosen;
-#define KSTEP_SETTING(group, type, name, ...) \
-  if (FlagWasGiven(#name)) chosen[#name] = absl::UnparseFlag(absl::GetFlag(FLAGS_##name));
-#include "common/settings/settings.inc"
-#undef KSTEP_SETTING
-  return chosen;
+void PrintProgress(int64_t update, int64_t last_update, const std::string& summary) {
+  const nlohmann::json line = {{"kstep_progress", {update, last_update, summary}}};
+  std::cout << line.dump() << std::endl;
 }
 
-absl::StatusOr<Request> RequestFromFlags() {
-  Request request{.chosen = ChosenSettings()};
-  if (FlagWasGiven("updates")) {
-    request.updates = absl::GetFlag(FLAGS_updates);
-    if (request.updates < 1 || request.updates > kMostUpdates) {
-      return Invalid("--updates is out of range: it goes from 1 to ", kMostUpdates);
-    }
+absl::StatusOr<RunOptions> RunOptionsFromFlags(const std::vector<std::string>& arguments) {
+  std::vector<std::string> names = {"run_dir", "updates", "stop_at_accuracy", "init_model",
+                                    "checkpoint_every"};
+  names.insert(names.end(), kReadOptions.begin(), kReadOptions.end());
+  for (const auto& [name, text] : ToText({})) names.push_back(name);
+  std::set<std::string> typed;
+  std::ranges::copy_if(names, std::inserter(typed, typed.end()), FlagWasTyped);
+  KSTEP_ASSIGN_OR_RETURN(RunOptions options,
+                         ParseRunOptions(FlagTexts(names, FlagWasGiven), typed));
+  if (!FlagWasGiven("graphs")) KSTEP_RETURN_IF_ERROR(RefuseArguments(arguments));
+  options.graphs = absl::GetFlag(FLAGS_graphs);
+  options.graphs.insert(options.graphs.end(), arguments.begin(), arguments.end());
+  if (absl::GetFlag(FLAGS_json_progress)) options.progress = PrintProgress;
+  return options;
+}
+
+absl::Status RefuseAllButWorkerFlags() {
+  const std::set<std::string> used = {
+      "join",       "learner_timeout", "threads",         "network",        "device",
+      "token_file", "tls_ca",          "tls_server_name", "metrics_listen", "metrics_token_file"};
+  for (FlagGroup& group : LearnerUsage().groups) {
+    std::erase_if(group.flags, [&](const std::string& flag) { return used.contains(flag); });
+    KSTEP_RETURN_IF_ERROR(RefuseUnused(group.flags, "with --join"));
   }
-  if (const double target = absl::GetFlag(FLAGS_stop_at_accuracy); target != 0) {
-    if (!(target > 0 && target <= kHighestTarget)) {
-      return Invalid("--stop_at_accuracy is out of range: it goes from 0 to ", kHighestTarget);
-    }
-    request.target_accuracy = target;
-  }
-  if (const std::string path = absl::GetFlag(FLAGS_init_model); !path.empty()) {
-    KSTEP_ASSIGN_OR_RETURN(request.init_model, ReadModelFlag("init_model", path));
-  }
-  return request;
+  return absl::OkStatus();
 }
 
 }  // namespace
 
 Usage LearnerUsage() {
-  std::vector<FlagGroup> groups = {{"Run",
-                                    {"run_dir", "updates", "stop_at_accuracy", "graphs",
-                                     "init_model", "device", "checkpoint_every"}}};
-  for (const std::vector<FlagGroup>& more : {ClusterFlags(), SettingFlags(), {ReadingFlags()}}) {
+  std::vector<FlagGroup> groups = {
+      {"Run",
+       {"run_dir", "updates", "stop_at_accuracy", "graphs", "init_model", "network", "threads",
+        "device", "checkpoint_every", "json_progress"}},
+      {"A gradient worker", {"join", "learner_timeout"}}};
+  FlagGroup reading = ReadingFlags();
+  std::erase(reading.flags, "problem");  // It is a setting too.
+  for (const std::vector<FlagGroup>& more : {ClusterFlags(), SettingFlags(), {reading}}) {
     groups.insert(groups.end(), more.begin(), more.end());
   }
   return {.synopsis = "learner --actors=N [FLAGS]",
           .about =
-              "Trains a Max-Cut policy on the rollouts of actors and the labels of oracles.\n"
+              "Trains a local-search policy on the rollouts of actors and the labels of oracles.\n"
               "The model depends on the settings alone, and never on the cluster.",
           .groups = groups,
           .example = "learner --actors=2 --stop_at_accuracy=0.99 --run_dir=runs/first"};
 }
 
-absl::StatusOr<LearnerOptions> LearnerOptionsFromFlags(const std::vector<std::string>& arguments) {
-  LearnerOptions options{
-      .run_dir = absl::GetFlag(FLAGS_run_dir),
-      .graphs = absl::GetFlag(FLAGS_graphs),
-      .init_model = absl::GetFlag(FLAGS_init_model),
-      .reading = GivenReadingFlags(),
-      .device = absl::GetFlag(FLAGS_device),
-      .checkpoint_every = absl::ToChronoNanoseconds(absl::GetFlag(FLAGS_checkpoint_every))};
-  if (options.checkpoint_every.count() < 0) return Invalid("--checkpoint_every is negative");
-  if (options.graphs.empty()) KSTEP_RETURN_IF_ERROR(RefuseArguments(arguments));
-  options.graphs.insert(options.graphs.end(), arguments.begin(), arguments.end());
-  KSTEP_ASSIGN_OR_RETURN(options.request, RequestFromFlags());
-  KSTEP_ASSIGN_OR_RETURN(options.cluster, ClusterOptionsFromFlags());
-  return options;
+absl::StatusOr<LearnerFlags> LearnerFlagsFrom(const std::vector<std::string>& arguments) {
+  LearnerFlags flags = {.device = absl::GetFlag(FLAGS_device), .join = absl::GetFlag(FLAGS_join)};
+  if (FlagWasGiven("join")) {
+    if (flags.join.empty()) return Invalid("--join needs the learner's HOST:PORT");
+    KSTEP_RETURN_IF_ERROR(RefuseArguments(arguments));
+    KSTEP_RETURN_IF_ERROR(RefuseAllButWorkerFlags());
+  } else {
+    KSTEP_RETURN_IF_ERROR(RefuseUnused({"learner_timeout"}, "without --join"));
+    KSTEP_ASSIGN_OR_RETURN(flags.run, RunOptionsFromFlags(arguments));
+    KSTEP_ASSIGN_OR_RETURN(flags.cluster, ClusterOptionsFromFlags());
+  }
+  KSTEP_ASSIGN_OR_RETURN(flags.run.threads, ChooseThreads(absl::GetFlag(FLAGS_threads)));
+  flags.cluster.threads = flags.run.threads;
+  flags.run.module = absl::GetFlag(FLAGS_network);
+  flags.run.request.network = ClassOf(flags.run.module);
+  // A GPU adds in any order, so no worker could repeat its results.
+  flags.run.on_gpu = flags.device == Device::kCuda;
+  flags.cluster.allow_mixed |= flags.run.on_gpu;
+  return flags;
 }
 
 }  // namespace kstep

@@ -1,33 +1,27 @@
 // The learner's flags.
 #pragma once
 
-#include <chrono>
-#include <filesystem>
-#include <map>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "common/module/host.h"
 #include "common/process/command_line.h"
-#include "learner/cluster/cluster.h"
-#include "learner/network/network.h"
-#include "learner/plan.h"
+#include "learner/cluster/grpc_cluster.h"
+#include "learner/run_options.h"
 
 namespace kstep {
 
-struct LearnerOptions {
-  Request request;
-  std::filesystem::path run_dir;  // Empty for a new folder under runs/.
-  std::vector<std::string> graphs;
-  std::string init_model;                      // The path of request.init_model.
-  std::map<std::string, std::string> reading;  // The flags for reading those that were given.
-  Device device = Device::kCpu;
-  std::chrono::nanoseconds checkpoint_every{};
+struct LearnerFlags {
+  RunOptions run;
   ClusterOptions cluster;
+  Device device = Device::kCpu;
+  // If not empty, this is a gradient worker, and `run` has only its threads and module.
+  std::string join;
 };
 
 Usage LearnerUsage();
 
-absl::StatusOr<LearnerOptions> LearnerOptionsFromFlags(const std::vector<std::string>& arguments);
+absl::StatusOr<LearnerFlags> LearnerFlagsFrom(const std::vector<std::string>& arguments);
 
 }  // namespace kstep

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <filesystem>
 #include <map>
 
 #include "common/base/status.h"
@@ -12,26 +11,10 @@
 namespace kstep {
 namespace {
 
-namespace fs = std::filesystem;
-
-absl::StatusOr<std::vector<std::string>> FilesOf(const std::string& path) {
-  std::error_code error;
-  if (!fs::is_directory(path, error)) return std::vector{path};
-  std::vector<std::string> files;
-  for (const fs::directory_entry& entry : fs::directory_iterator(path, error)) {
-    if (!entry.is_directory() && !entry.path().filename().string().starts_with('.')) {
-      files.push_back(entry.path());
-    }
-  }
-  if (error) return Invalid(path, ": ", error.message());
-  if (files.empty()) return Invalid(path, ": the folder holds no files");
-  std::ranges::sort(files);
-  return files;
-}
-
 struct OwnGraph {
   Problem problem;
   std::string encoded;  // As it was listed, edges of weight 0 included. Checkpoints hold its hash.
+  std::vector<std::string> files;
 };
 
 absl::StatusOr<ProblemFile> ReadTrainingGraph(const std::string& path, const ReadOptions& options,
@@ -55,17 +38,16 @@ absl::StatusOr<OwnGraphs> ReadOwnGraphs(const std::vector<std::string>& paths,
   if (paths.empty()) return OwnGraphs();
   OwnGraphs own;
   std::map<std::string, OwnGraph> by_hash;
-  for (const std::string& path : paths) {
-    KSTEP_ASSIGN_OR_RETURN(const std::vector<std::string> files, FilesOf(path));
-    for (const std::string& file : files) {
-      KSTEP_ASSIGN_OR_RETURN(ProblemFile read, ReadTrainingGraph(file, options, settings));
-      own.formats.push_back(read.format);
-      const std::string encoded = EncodeGraph(read.Listed());
-      if (!by_hash.emplace(ContentHash(encoded), OwnGraph{std::move(read.problem), encoded})
-               .second) {
-        spdlog::info("{} repeats another graph, and counts once", file);
-      }
-    }
+  KSTEP_ASSIGN_OR_RETURN(const std::vector<std::string> files, ProblemFilesAt(paths));
+  for (const std::string& file : files) {
+    KSTEP_ASSIGN_OR_RETURN(ProblemFile read, ReadTrainingGraph(file, options, settings));
+    own.formats.push_back(read.format);
+    const std::string encoded = EncodeGraph(read.Listed());
+    OwnGraph& graph = by_hash[ContentHash(encoded)];
+    if (!graph.files.empty()) spdlog::info("{} repeats another graph, and counts once", file);
+    graph.problem = std::move(read.problem);
+    graph.encoded = encoded;
+    graph.files.push_back(file);
   }
   // The order of their hashes is as good as a shuffle, and the same for every seed.
   const size_t held_out =
@@ -74,6 +56,7 @@ absl::StatusOr<OwnGraphs> ReadOwnGraphs(const std::vector<std::string>& paths,
     own.hash = ContentHash(own.hash + hash);
     if (own.validation.size() < held_out) {
       own.validation.push_back(std::move(graph.problem));
+      own.held_out.insert(own.held_out.end(), graph.files.begin(), graph.files.end());
     } else {
       own.training.push_back(std::move(graph.problem));
       own.training_encoded.push_back(std::move(graph.encoded));
@@ -84,7 +67,9 @@ absl::StatusOr<OwnGraphs> ReadOwnGraphs(const std::vector<std::string>& paths,
     spdlog::warn("no graph is held out, so validation uses other states of the training graphs");
     own.validation = own.training;
   } else {
-    spdlog::info("training on {} of the graphs, with {} held out", own.training.size(), held_out);
+    std::ranges::sort(own.held_out);
+    spdlog::info("training on {} of the graphs, with {} held out, which held_out.txt lists",
+                 own.training.size(), held_out);
   }
   return own;
 }

@@ -14,8 +14,9 @@ struct OwnGraphs {
   std::vector<Problem> training;
   std::vector<std::string> training_encoded;
   std::vector<std::string> training_hashes;
-  std::vector<Problem> validation;  // The training graphs, if none is held out.
-  std::string hash;                 // Of them all. Empty if there are none.
+  std::vector<Problem> validation;    // The training graphs, if none is held out.
+  std::vector<std::string> held_out;  // Their files.
+  std::string hash;                   // Of them all. Empty if there are none.
   std::vector<Format> formats;
 };
 

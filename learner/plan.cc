@@ -4,7 +4,6 @@
 
 #include "common/base/status.h"
 #include "common/model/model_file.h"
-#include "common/process/command_line.h"
 #include "common/wire/graph_hash.h"
 
 namespace kstep {
@@ -16,22 +15,38 @@ SettingsText SettingsOf(const v1::Checkpoint& checkpoint) {
   return text;
 }
 
+// A setting that is newer than the checkpoint had its declared default there.
+SettingsText SettingsWithDefaults(const v1::Checkpoint& checkpoint) {
+  SettingsText text = SettingsOf(checkpoint);
+  text.merge(ToText(Settings()));
+  return text;
+}
+
 }  // namespace
 
 absl::StatusOr<Settings> ChooseSettings(const Request& request,
                                         const std::optional<v1::Checkpoint>& checkpoint) {
   SettingsText text = request.chosen;
-  if (checkpoint) text.merge(SettingsOf(*checkpoint));
+  if (checkpoint) text.merge(SettingsWithDefaults(*checkpoint));
+  text["network"] = request.network;
+  // The user's own problems are seldom as easy as the paper's.
+  if (request.has_graphs) text.emplace("continuations", "true");
   if (request.init_model) {
     text.emplace("policy", absl::UnparseFlag(request.init_model->policy));
     for (const char* name : {"width", "layers", "k", "exactly"}) {
       const auto setting = request.init_model->settings.find(name);
       if (setting != request.init_model->settings.end()) text.insert(*setting);
     }
+    const auto continuations = request.init_model->settings.find("continuations");
+    if (continuations != request.init_model->settings.end() && continuations->second == "true")
+      text.insert(*continuations);
   }
   KSTEP_ASSIGN_OR_RETURN(Settings settings, FromText(text));
   if (request.updates && !text.contains("schedule_updates")) {
     settings.schedule_updates = std::max(settings.schedule_updates, *request.updates);
+  }
+  if (!request.network.empty() && settings.policy != PolicyKind::kLookahead) {
+    return Invalid("--network is only for --policy=lookahead");
   }
   if (request.target_accuracy && settings.policy != PolicyKind::kLookahead) {
     return Invalid("--stop_at_accuracy is only for --policy=lookahead");
@@ -39,7 +54,8 @@ absl::StatusOr<Settings> ChooseSettings(const Request& request,
   return settings;
 }
 
-absl::Status RefuseUnusedSettings(const Settings& settings, bool has_graphs) {
+absl::Status RefuseUnusedSettings(const Request& request, const Settings& settings) {
+  const bool has_graphs = request.has_graphs;
   const bool sweep = settings.policy == PolicyKind::kSweep;
   const bool normalizes =
       settings.balance != Balance::kSum && settings.imitates() && settings.reinforces();
@@ -54,13 +70,15 @@ absl::Status RefuseUnusedSettings(const Settings& settings, bool has_graphs) {
   const std::tuple<bool, std::vector<std::string>, std::string> rules[] = {
       {!sweep, {"sweeps", "unit_runs", "perturbation"}, with("policy", settings.policy)},
       {sweep,
-       {"k", "exactly", "label", "states", "width", "layers", "unit_labels", "unit_starts",
-        "screen", "group", "label_k", "label_nodes", "label_budget", "reward_scale", "clip",
-        "validation_states"},
+       {"k", "min_k", "exactly", "label", "states", "width", "layers", "continuations",
+        "unit_labels", "unit_starts", "screen", "group", "label_k", "label_nodes", "label_budget",
+        "reward_scale", "clip", "validation_states"},
        with("policy", settings.policy)},
+      {!request.network.empty(), {"width", "layers", "continuations"}, "with --network"},
       {!has_graphs, {"holdout", "graph_share"}, "without --graphs"},
       {!random_graphs, {"nodes"}, own_only},
       {!random_graphs && settings.label_nodes == 0, {"family", "p", "degree", "weights"}, own_only},
+      {!UsesOption(distribution, "weights"), {"weights"}, with("problem", settings.problem)},
       {!UsesOption(distribution, "p"), {"p"}, family},
       {!UsesOption(distribution, "degree"), {"degree"}, family},
       {!normalizes, {"mu"}, balance},
@@ -72,7 +90,10 @@ absl::Status RefuseUnusedSettings(const Settings& settings, bool has_graphs) {
       {!settings.reinforces(), {"reward_scale", "clip"}, balance},
       {settings.lag == 0, {"clip"}, "with --lag=0"}};
   for (const auto& [unused, flags, when] : rules) {
-    if (unused) KSTEP_RETURN_IF_ERROR(RefuseUnused(flags, when));
+    for (const std::string& flag : flags) {
+      if (unused && request.typed.contains(flag))
+        return Invalid("--", flag, " has no effect ", when);
+    }
   }
   return absl::OkStatus();
 }
@@ -82,6 +103,7 @@ SettingsText SavedForm(const Settings& settings, const Request& request,
                        const std::optional<v1::Checkpoint>& checkpoint) {
   SettingsText text = ToText(settings);
   text["graphs"] = graphs_hash;
+  if (!request.network.empty()) text["network"] = request.network;
   text["init_model"] = request.init_model ? ContentHash(EncodeModel(*request.init_model))
                        : checkpoint       ? SettingsOf(*checkpoint)["init_model"]
                                           : "";
@@ -89,10 +111,13 @@ SettingsText SavedForm(const Settings& settings, const Request& request,
 }
 
 absl::Status CheckSameRun(const SettingsText& saved_form, const v1::Checkpoint& checkpoint) {
-  // A setting that is newer than the checkpoint had its default there.
-  SettingsText saved = SettingsOf(checkpoint);
-  KSTEP_ASSIGN_OR_RETURN(const Settings settings, FromText(saved));
-  saved.merge(ToText(settings));
+  SettingsText saved = SettingsWithDefaults(checkpoint);
+  if (const std::string& had = saved["network"]; had.empty() == saved_form.contains("network")) {
+    return absl::FailedPreconditionError(
+        had.empty() ? "its run has no --network; give another --run_dir"
+                    : absl::StrCat("its run trains the module ", had,
+                                   ", and holds no code: give that as --network again"));
+  }
   std::vector<std::string> differences;
   for (const auto& [name, value] : saved_form) {
     if (saved[name] == value) continue;

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -13,7 +14,10 @@
 namespace kstep {
 
 struct Request {
-  SettingsText chosen;  // The settings that the user gave.
+  SettingsText chosen;          // The settings that the user gave.
+  std::set<std::string> typed;  // The options that must have an effect, unlike a flag file's.
+  std::string network;          // The class of the user's module, if there is one.
+  bool has_graphs = false;
   std::optional<int64_t> updates;
   std::optional<double> target_accuracy;
   std::optional<Model> init_model;
@@ -24,8 +28,8 @@ struct Request {
 absl::StatusOr<Settings> ChooseSettings(const Request& request,
                                         const std::optional<v1::Checkpoint>& checkpoint);
 
-// Refuses a setting on the command line that can have no effect beside the others.
-absl::Status RefuseUnusedSettings(const Settings& settings, bool has_graphs);
+// Refuses a typed setting that can have no effect beside the others.
+absl::Status RefuseUnusedSettings(const Request& request, const Settings& settings);
 
 // The settings as models and checkpoints hold them: files stand as the hashes of their contents.
 SettingsText SavedForm(const Settings& settings, const Request& request,

@@ -13,10 +13,11 @@ namespace kstep {
 
 using std::chrono::milliseconds;
 
-Progress::Progress(int64_t last_update, bool may_stop_sooner)
+Progress::Progress(int64_t last_update, bool may_stop_sooner, Sink sink)
     : last_update_(last_update),
       may_stop_sooner_(may_stop_sooner),
-      redraws_(isatty(STDERR_FILENO) && spdlog::should_log(spdlog::level::info)) {}
+      sink_(std::move(sink)),
+      redraws_(!sink_ && isatty(STDERR_FILENO) && spdlog::should_log(spdlog::level::info)) {}
 
 Progress::~Progress() {
   if (redraws_) std::fputs("\r\033[K", stderr);
@@ -24,6 +25,11 @@ Progress::~Progress() {
 
 void Progress::Show(int64_t update, double states, const std::optional<Judged>& latest) {
   const auto now = std::chrono::steady_clock::now();
+  if (sink_) {
+    if (now < next_) return;
+    next_ = now + milliseconds(200);
+    return sink_(update, last_update_, latest ? latest->evaluation.summary : "");
+  }
   // Rates start at the first update, and so leave out the wait for workers.
   if (!first_) first_ = {now, update, states};
   if (now < next_ || update == first_->update || (!latest && !redraws_)) return;
@@ -45,6 +51,23 @@ void Progress::Show(int64_t update, double states, const std::optional<Judged>& 
   } else {
     spdlog::info("{}", line);
   }
+}
+
+void Progress::ShowLimit(const ClusterStats& stats, double evaluation_seconds) {
+  constexpr double kFirstSeconds = 3, kLaterSeconds = 30;
+  constexpr int kLeastUpdates = 3;
+  const Period next = {std::chrono::steady_clock::now(), stats, evaluation_seconds};
+  if (!period_) period_ = next;
+  const double seconds = std::chrono::duration<double>(next.start - period_->start).count();
+  if (seconds < (limit_.empty() ? kFirstSeconds : kLaterSeconds) ||
+      stats.updates < period_->stats.updates + kLeastUpdates)
+    return;
+  const std::string limit = DescribeLimit(period_->stats, stats, seconds,
+                                          evaluation_seconds - period_->evaluation_seconds);
+  period_ = next;
+  if (std::exchange(limit_, limit) == limit) return;
+  if (redraws_) std::fputs("\r\033[K", stderr);
+  spdlog::info("{}", limit);
 }
 
 }  // namespace kstep

@@ -7,8 +7,8 @@
 #include "absl/status/statusor.h"
 #include "common/monitor/event_file.h"
 #include "kstep/v1/checkpoint.pb.h"
-#include "learner/objective.h"
 #include "learner/run_folder.h"
+#include "learner/validation.h"
 
 namespace kstep {
 

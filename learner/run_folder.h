@@ -33,6 +33,7 @@ class RunFolder {
   std::filesystem::path model() const { return path_ / kModelName; }
   std::filesystem::path metrics() const { return path_ / "metrics.jsonl"; }
   std::filesystem::path flags() const { return path_ / "settings.flags"; }
+  std::filesystem::path held_out() const { return path_ / "held_out.txt"; }
 
  private:
   RunFolder(std::filesystem::path path, int lock) : path_(std::move(path)), lock_(lock) {}

@@ -26,14 +26,26 @@ void Append(const Pairs& figures, SavedMetrics* saved) {
 }
 
 Metrics MetricsOf(const ClusterStats& stats) {
-  return {{"actors", stats.actors},
-          {"oracles", stats.oracles},
+  return {{"actors", stats.actors.joined},
+          {"oracles", stats.oracles.joined},
+          {"gradient_workers", stats.gradients.joined},
           {"units", stats.units},
           {"repeated_leases", stats.repeated_leases},
-          {"rollout_wait_seconds", stats.rollout_wait_seconds},
-          {"label_wait_seconds", stats.label_wait_seconds},
-          {"actor_seconds", stats.actor_seconds},
-          {"oracle_seconds", stats.oracle_seconds}};
+          {"rollout_wait_seconds", stats.actors.wait_seconds},
+          {"label_wait_seconds", stats.oracles.wait_seconds},
+          {"actor_seconds", stats.actors.seconds},
+          {"oracle_seconds", stats.oracles.seconds},
+          {"gradient_seconds", stats.gradients.seconds}};
+}
+
+Metrics CountsOf(const Losses& losses, const Settings& settings) {
+  const auto& [imitation, reinforcement] = losses;
+  Metrics counts = {{"states", imitation.states + reinforcement.states},
+                    {"episodes", reinforcement.terms}};
+  if (settings.policy == PolicyKind::kSweep) return counts;
+  counts.insert(counts.end(),
+                {{"labels_kept", imitation.terms}, {"labels_screened", imitation.screened}});
+  return counts;
 }
 
 }  // namespace
@@ -44,27 +56,27 @@ bool IsEvaluated(const Settings& settings, int64_t updates) {
   return updates % (10 * std::bit_floor<uint64_t>(std::max<int64_t>(updates / 100, 1))) == 0;
 }
 
-Trainer::Trainer(const Settings& settings, const Limits& limits, Objective& objective,
-                 Cluster& cluster, RunFolder& folder, v1::Checkpoint checkpoint, Records records)
+Trainer::Trainer(const Settings& settings, const Layout& layout, const Limits& limits,
+                 Validation& validation, Cluster& cluster, RunFolder& folder,
+                 v1::Checkpoint checkpoint, Records records)
     : settings_(settings),
       limits_(limits),
-      objective_(objective),
+      validation_(validation),
       cluster_(cluster),
       folder_(folder),
       checkpoint_(std::move(checkpoint)),
-      weights_(settings, checkpoint_),
+      weights_(settings, layout, checkpoint_),
       last_update_(weights_.NoUpdate()),
       counted_until_(Clock::now()),
-      evaluator_(objective, limits.target_accuracy, std::move(records), checkpoint_, halt_) {
+      evaluator_(validation, limits.target_accuracy, std::move(records), checkpoint_, halt_) {
   for (const auto& total : checkpoint_.totals()) totals_[total.name()] = total.value();
-  // As the cluster's times are, so that they can be compared.
   totals_["learn_seconds"] = 0;
-  for (const std::string& name : objective.Counts()) totals_.try_emplace(name);
+  for (const auto& [name, none] : CountsOf({}, settings)) totals_.try_emplace(name);
 }
 
-absl::StatusOr<Outcome> Trainer::Run(const std::stop_token& stop) {
+absl::StatusOr<Outcome> Trainer::Run(const Progress::Sink& sink, const std::stop_token& stop) {
   const std::stop_callback forward(stop, [this] { halt_.request_stop(); });
-  absl::Status status = Train();
+  absl::Status status = Train(sink);
   const bool finished = status.ok() && weights_.updates() >= limits_.updates && evaluator_.Drain();
   halt_.request_stop();
   if (absl::IsCancelled(status)) status = absl::OkStatus();
@@ -87,84 +99,70 @@ absl::StatusOr<Outcome> Trainer::Run(const std::stop_token& stop) {
     const auto& values = outcome.model.weights().values();
     // An earlier start judged it. A stop leaves it unjudged here, and ends the run all the same.
     outcome.evaluation =
-        objective_.Evaluate(std::vector(values.begin(), values.end()), std::nullopt, stop)
+        validation_.Evaluate(std::vector(values.begin(), values.end()), std::nullopt, stop)
             .value_or(Evaluation());
   }
   return outcome;
 }
 
-absl::Status Trainer::Train() {
-  Progress progress(limits_.updates, limits_.target_accuracy.has_value());
+absl::Status Trainer::Train(const Progress::Sink& sink) {
+  Progress progress(limits_.updates, limits_.target_accuracy.has_value(), sink);
   Clock::time_point saved = Clock::now();
   int64_t opened = weights_.updates();
-  std::future<absl::StatusOr<Batch>> next;
-  // Asks for the batch of `update` only once its units can be leased.
-  const auto fetch = [&](int64_t update) {
-    if (!next.valid() && update < opened) next = Fetch(update);
-  };
   while (weights_.updates() < limits_.updates && !halt_.stop_requested()) {
-    const int64_t update = weights_.updates();
-    for (; opened <= update + settings_.lag && opened < limits_.updates; ++opened) {
+    for (; opened <= weights_.updates() + settings_.lag && opened < limits_.updates; ++opened) {
       cluster_.Open(opened, weights_.ForActors(opened));
     }
-    fetch(update);
-    KSTEP_ASSIGN_OR_RETURN(const Batch batch, next.get());
-    fetch(update + 1);
-    absl::Status status = Learn(batch);
+    KSTEP_ASSIGN_OR_RETURN(const Losses losses,
+                           cluster_.Differentiate(weights_.current(), halt_.get_token()));
+    Learn(losses);
     // A continued run sets its earlier model aside at once, in case it is killed.
     const bool outdates = folder_.model_update() && weights_.updates() > folder_.model_update();
-    if (status.ok() && (outdates || Clock::now() - saved >= limits_.checkpoint_every)) {
-      status = SaveCheckpoint();
+    if (outdates || Clock::now() - saved >= limits_.checkpoint_every) {
+      KSTEP_RETURN_IF_ERROR(SaveCheckpoint());
       saved = Clock::now();
-    }
-    if (!status.ok()) {
-      halt_.request_stop();  // Or `next` would wait for its units.
-      return status;
     }
     Report(progress);
   }
   return absl::OkStatus();
 }
 
-std::future<absl::StatusOr<Batch>> Trainer::Fetch(int64_t update) {
-  return std::async(limits_.prepare_ahead ? std::launch::async : std::launch::deferred,
-                    [this, update]() -> absl::StatusOr<Batch> {
-                      KSTEP_ASSIGN_OR_RETURN(const std::vector<Unit> units,
-                                             cluster_.Collect(update, halt_.get_token()));
-                      return objective_.Prepare(update, units);
-                    });
-}
-
-absl::Status Trainer::Learn(const Batch& batch) {
-  const Clock::time_point started = Clock::now();
+void Trainer::Learn(const Losses& losses) {
   const int64_t skipped = weights_.skipped();
-  KSTEP_ASSIGN_OR_RETURN(const Losses losses, batch.losses(weights_.current()));
   std::optional<Snapshot> first;
   if (weights_.updates() == 0) first = TakeSnapshot({});
-  KSTEP_ASSIGN_OR_RETURN(last_update_, weights_.Update(losses));
+  const Clock::time_point started = Clock::now();
+  last_update_ = weights_.Update(losses);
+  update_seconds_ += SecondsSince(started);
   if (first) {
     // The first update's losses and gradients are those of the weights at update 0.
     Append(last_update_, first->mutable_figures());
-    evaluator_.Submit(*std::move(first));
+    Submit(*std::move(first));
   }
   if (weights_.skipped() > skipped && std::has_single_bit<uint64_t>(weights_.skipped())) {
     spdlog::warn(
         "update {} was not finite and was skipped ({} so far); try a lower --learning_rate",
         weights_.updates(), weights_.skipped());
   }
-  for (const auto& [name, count] : batch.counts) totals_[name] += count;
-  totals_["learn_seconds"] += SecondsSince(started);
+  for (const auto& [name, count] : CountsOf(losses, settings_)) totals_[name] += count;
+  totals_["learn_seconds"] = update_seconds_ + cluster_.stats().gradients.wait_seconds;
   if (IsEvaluated(settings_, weights_.updates()) || weights_.updates() == limits_.updates) {
-    evaluator_.Submit(TakeSnapshot(last_update_));
+    Submit(TakeSnapshot(last_update_));
   }
-  return absl::OkStatus();
+}
+
+void Trainer::Submit(Snapshot snapshot) {
+  const Clock::time_point started = Clock::now();
+  evaluator_.Submit(std::move(snapshot));
+  evaluation_seconds_ += SecondsSince(started);
 }
 
 void Trainer::Report(Progress& progress) {
   const std::optional<Judged> latest = evaluator_.latest();
   progress.Show(weights_.updates(), totals_["states"], latest);
+  progress.ShowLimit(cluster_.stats(), evaluation_seconds_);
   cluster_.Publish("update", "The updates done", weights_.updates());
-  cluster_.Publish("learn_seconds_total", "Time spent on gradients and updates",
+  cluster_.Publish("learn_seconds_total", "Time waited for gradients, and spent on updates",
                    totals_["learn_seconds"]);
   if (!latest) return;
   for (const auto& [name, value] : latest->evaluation.metrics) {

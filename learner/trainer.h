@@ -3,7 +3,6 @@
 
 #include <chrono>
 #include <cstdint>
-#include <future>
 #include <map>
 #include <optional>
 #include <stop_token>
@@ -12,9 +11,9 @@
 #include "absl/status/statusor.h"
 #include "learner/cluster/cluster.h"
 #include "learner/evaluator.h"
-#include "learner/objective.h"
 #include "learner/progress.h"
 #include "learner/run_folder.h"
+#include "learner/validation.h"
 #include "learner/weights.h"
 
 namespace kstep {
@@ -24,7 +23,6 @@ struct Limits {
   int64_t updates = 0;
   std::optional<double> target_accuracy;
   std::chrono::nanoseconds checkpoint_every{};
-  bool prepare_ahead = false;  // On another thread, while the device works.
 };
 
 struct Outcome {
@@ -39,16 +37,17 @@ bool IsEvaluated(const Settings& settings, int64_t updates);
 
 class Trainer {
  public:
-  Trainer(const Settings& settings, const Limits& limits, Objective& objective, Cluster& cluster,
-          RunFolder& folder, v1::Checkpoint checkpoint, Records records);
+  Trainer(const Settings& settings, const Layout& layout, const Limits& limits,
+          Validation& validation, Cluster& cluster, RunFolder& folder, v1::Checkpoint checkpoint,
+          Records records);
 
   // Saves a checkpoint however it ends. On a stop it returns CANCELLED.
-  absl::StatusOr<Outcome> Run(const std::stop_token& stop);
+  absl::StatusOr<Outcome> Run(const Progress::Sink& sink, const std::stop_token& stop);
 
  private:
-  absl::Status Train();
-  std::future<absl::StatusOr<Batch>> Fetch(int64_t update);
-  absl::Status Learn(const Batch& batch);
+  absl::Status Train(const Progress::Sink& sink);
+  void Learn(const Losses& losses);
+  void Submit(Snapshot snapshot);
   void Report(Progress& progress);
   Snapshot TakeSnapshot(const Metrics& of_update);
   absl::Status SaveCheckpoint();
@@ -56,13 +55,15 @@ class Trainer {
 
   const Settings settings_;
   const Limits limits_;
-  Objective& objective_;
+  Validation& validation_;
   Cluster& cluster_;
   RunFolder& folder_;
   v1::Checkpoint checkpoint_;
   TrainedWeights weights_;
   Metrics last_update_;
   std::map<std::string, double> totals_;
+  double update_seconds_ = 0;      // Since this start, as the cluster's times are.
+  double evaluation_seconds_ = 0;  // That the loop waited for the evaluator, likewise.
   std::chrono::steady_clock::time_point counted_until_;
   std::stop_source halt_;
   Evaluator evaluator_;

@@ -27,12 +27,6 @@ void Write(const std::vector<float>& values, Vector* vector) {
   vector->mutable_values()->Assign(values.begin(), values.end());
 }
 
-OptimizerState ReadOptimizer(const v1::Checkpoint& checkpoint) {
-  OptimizerState state{checkpoint.steps()};
-  for (const Vector& moment : checkpoint.moments()) state.moments.push_back(Read(moment));
-  return state;
-}
-
 bool AllBelow(const std::vector<float>& values, float bound) {
   return std::ranges::all_of(values, [&](float value) { return std::abs(value) < bound; });
 }
@@ -75,34 +69,32 @@ absl::Status TrainedWeights::Check(const Settings& settings, size_t parameters,
   return Invalid("the checkpoint's weights do not fit its settings");
 }
 
-TrainedWeights::TrainedWeights(const Settings& settings, const v1::Checkpoint& checkpoint)
+TrainedWeights::TrainedWeights(const Settings& settings, const Layout& layout,
+                               const v1::Checkpoint& checkpoint)
     : settings_(settings),
       updates_(checkpoint.update()),
       average_(Read(checkpoint.average())),
-      optimizer_(settings.optimizer, average_.size(), ReadOptimizer(checkpoint)) {
+      optimizer_{settings.optimizer, layout, checkpoint.steps()} {
+  for (const Vector& moment : checkpoint.moments()) optimizer_.moments.push_back(Read(moment));
   for (const Vector& weights : checkpoint.weights()) {
     recent_.push_back(std::make_shared<const std::vector<float>>(Read(weights)));
   }
 }
 
-absl::StatusOr<Metrics> TrainedWeights::Update(const Losses& losses) {
+Metrics TrainedWeights::Update(const Losses& losses) {
   const Balanced balanced =
       BalanceGradients(losses.imitation.gradient, losses.reinforcement.gradient, settings_,
                        Progress(settings_, updates_));
   const double rate = LearningRate(settings_, updates_);
-  Shared next = recent_.back();
-  if (AllBelow(balanced.gradient, kLargestGradient)) {
-    // With the rate in its range, such a step cannot overflow.
-    KSTEP_ASSIGN_OR_RETURN(std::vector<float> stepped,
-                           optimizer_.Step(current(), balanced.gradient, rate));
-    next = std::make_shared<const std::vector<float>>(std::move(stepped));
-  }
-  recent_.push_back(std::move(next));
-  recent_.pop_front();
+  std::vector<float> next = *current();
+  // With the rate in its range, such a step cannot overflow.
+  if (AllBelow(balanced.gradient, kLargestGradient)) optimizer_.Step(next, balanced.gradient, rate);
   const float share = 1 / (1 + settings_.average * updates_++);
   for (size_t i = 0; i < average_.size(); ++i) {
-    average_[i] = (1 - share) * average_[i] + share * current()[i];
+    average_[i] = (1 - share) * average_[i] + share * next[i];
   }
+  recent_.push_back(std::make_shared<const std::vector<float>>(std::move(next)));
+  recent_.pop_front();
   return MetricsOf(losses, balanced, rate, skipped());
 }
 
@@ -111,12 +103,12 @@ Metrics TrainedWeights::NoUpdate() const { return MetricsOf({}, {}, 0, skipped()
 void TrainedWeights::Save(v1::Checkpoint* checkpoint) const {
   checkpoint->set_update(updates_);
   checkpoint->clear_weights();
-  for (const Shared& weights : recent_) Write(*weights, checkpoint->add_weights());
+  for (const SharedWeights& weights : recent_) Write(*weights, checkpoint->add_weights());
   Write(average_, checkpoint->mutable_average());
-  const OptimizerState state = optimizer_.state();
-  checkpoint->set_steps(state.steps);
+  checkpoint->set_steps(optimizer_.steps);
   checkpoint->clear_moments();
-  for (const std::vector<float>& moment : state.moments) Write(moment, checkpoint->add_moments());
+  for (const std::vector<float>& moment : optimizer_.moments)
+    Write(moment, checkpoint->add_moments());
 }
 
 }  // namespace kstep

@@ -4,9 +4,10 @@ find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(_core BACKEND_MODULE nanobind_backend NB_DOMAIN kstep NB_SUPPRESS_WARNINGS
-                    NOSTRIP PROTECT_STACK core/calls.cc core/data_sets.cc core/labels.cc
-                    core/models.cc core/module.cc core/problems.cc core/solving.cc)
-target_link_libraries(_core PRIVATE kstep_library)
+                    NOSTRIP PROTECT_STACK core/calls.cc core/data_sets.cc core/environment.cc
+                    core/labels.cc core/models.cc core/module.cc core/networks.cc core/problems.cc
+                    core/solving.cc core/training.cc)
+target_link_libraries(_core PRIVATE kstep_learner kstep_library kstep_module)
 # It shares its process with torch and grpcio, which bring their own protobuf and Abseil.
 target_link_options(_core PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/core/exports.map)
 # The package looks for it in ../lib/kstep, from the folder of the programs.

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Usage: build_wheel.sh BUILD_FOLDER OUTPUT_FOLDER
-# Builds a wheel that holds the Python package, `kstep`, `oracle_service` and their libraries.
+# Builds a wheel that holds the Python package, the programs and their libraries.
 set -eu
 
 root=$(cd "$(dirname "$0")/.." && pwd)

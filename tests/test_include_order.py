@@ -10,14 +10,14 @@ LAYERS = [
     ["common/process", "common/graph"],
     ["common/formats", "common/search", "common/policy"],
     ["common/model"],
-    ["common/solve", "common/evaluation", "common/flags"],
+    ["common/solve", "common/evaluation", "common/flags", "common/module"],
     ["common/kstep.h"],
     ["common/settings"],
     ["common/wire"],
     ["common/work", "common/rpc"],
     ["common/monitor"],
-    ["actor", "oracle_service", "learner", "cli", "python"],
-    ["bench"],
+    ["actor", "oracle_service", "learner", "cli"],
+    ["python", "bench"],
 ]
 LAYER = {folder: i for i, folders in enumerate(LAYERS) for folder in folders}
 LIBRARY = [

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <limits>
+#include <set>
 
 #include "common/base/status.h"
 #include "common/graph/cut.h"
@@ -56,7 +57,16 @@ Sides DrawSides(const Problem& problem, StateKind kind, Random& random) {
 
 std::shared_ptr<const Problem> ProblemSource::Draw(Random& random) const {
   if (!own.empty() && random.Uniform() < own_share) return random.Pick(own);
-  return std::make_shared<const Problem>(GenerateGraph(distribution, random));
+  return std::make_shared<const Problem>(GenerateProblem(distribution, random));
+}
+
+bool ProblemSource::HasOneKind() const {
+  std::set<ProblemKind> kinds;
+  for (const auto& problem : own) kinds.insert(problem->kind());
+  for (Random random({}); const ProblemType type : distribution.problems.items) {
+    if (own.empty()) kinds.insert(type.Pose({}, random)->kind());
+  }
+  return kinds.size() == 1;
 }
 
 absl::Status Check(const DrawOptions& options) {

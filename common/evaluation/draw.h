@@ -20,23 +20,16 @@ inline auto Names(StateKind) { return std::array{"random", "local", "mixed"}; }
 
 Sides DrawSides(const Problem& problem, StateKind kind, Random& random);
 
-// The first part of a generator's key. It keeps the states of each purpose apart, whatever the
-// seeds.
-enum Stream : uint64_t {
-  kInitialWeightsStream = 1,
-  kTrainingStream,
-  kLabelPoolStream,
-  kValidationStream,
-  kReportStream,
-};
-
-// Where problems come from: the user's own, Max-Cut on random graphs, or both.
+// Where problems come from: the user's own, random ones, or both.
 struct ProblemSource {
   GraphDistribution distribution;
   std::vector<std::shared_ptr<const Problem>> own;
   double own_share = 1;  // Of the draws, when there are any of the user's own.
 
   std::shared_ptr<const Problem> Draw(Random& random) const;
+
+  // Whether its own problems, or else its random ones, are all Max-Cut, all QUBO or all Ising.
+  bool HasOneKind() const;
 };
 
 inline constexpr int64_t kMaxDrawn = 1'000'000'000;

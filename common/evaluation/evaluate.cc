@@ -11,42 +11,95 @@
 namespace kstep {
 namespace {
 
-template <typename Score>
-absl::StatusOr<AccuracyReport> JudgeQuery(const Query& query, const std::vector<Score>& scores,
-                                          StateKind kind, Random& random, const StopCheck& stop) {
-  Label label;
-  KSTEP_RETURN_IF_ERROR(
-      FindLabel({query.problem, query.sides, query.k, query.exactly, query.frozen}, &label, stop));
-  States state;
-  state.Add(*query.problem, query.sides, query.frozen, query.k);
-  std::vector<bool> frozen(scores.size());
-  for (const Vertex v : query.frozen) frozen[v] = true;
-  Labels labels = {.improvements = {label.improvement}};
-  std::vector<Score> rows;
-  for (Vertex v = 0; v < scores.size(); ++v) {
-    if (frozen[v]) continue;
-    labels.optimal.push_back(std::ranges::binary_search(label.first_moves, v));
-    rows.push_back(scores[v]);
+// A query with its label, which judges any number of policies.
+class LabelledQuery {
+ public:
+  absl::Status Set(const Query& query, const StopCheck& stop) {
+    Label label;
+    KSTEP_RETURN_IF_ERROR(FindLabel(
+        {query.problem, query.sides, query.k, query.exactly, query.frozen}, &label, stop));
+    state_.Add(*query.problem, query.sides, query.frozen, query.k);
+    frozen_.resize(query.sides.size());
+    for (const Vertex v : query.frozen) frozen_[v] = true;
+    labels_.improvements = {label.improvement};
+    for (Vertex v = 0; v < frozen_.size(); ++v) {
+      if (!frozen_[v]) labels_.optimal.push_back(std::ranges::binary_search(label.first_moves, v));
+    }
+    return absl::OkStatus();
   }
-  return Judge<Score>(state, labels, rows, kind, random);
+
+  // `scores` has one for each vertex. `ties` is a copy, so that greedy is the same for each policy.
+  template <typename Score>
+  AccuracyReport JudgeScores(const std::vector<Score>& scores, StateKind kind, Random ties) const {
+    std::vector<Score> rows;
+    for (Vertex v = 0; v < scores.size(); ++v) {
+      if (!frozen_[v]) rows.push_back(scores[v]);
+    }
+    return Judge<Score>(state_, labels_, rows, kind, ties);
+  }
+
+ private:
+  States state_;
+  Labels labels_;
+  std::vector<bool> frozen_;
+};
+
+// Both reports are of one state.
+AccuracyReport Beside(AccuracyReport own, const AccuracyReport& first) {
+  for (const auto kind : {&AccuracyReport::random, &AccuracyReport::local,
+                          &AccuracyReport::improvable, &AccuracyReport::greedy_wrong}) {
+    (own.*kind).wins = (own.*kind).policy.correct > (first.*kind).policy.correct;
+    (own.*kind).losses = (own.*kind).policy.correct < (first.*kind).policy.correct;
+  }
+  return own;
 }
 
-// judge(i, random, stop) gives state i's report. `random` is the state's own.
-template <typename JudgeOne>
-absl::StatusOr<AccuracyReport> JudgeAll(size_t count, uint64_t seed, int threads,
-                                        const StopCheck& stop, JudgeOne judge) {
-  KSTEP_ASSIGN_OR_RETURN(threads, ChooseThreads(threads));
-  std::mutex mutex;
-  AccuracyReport total;
-  const auto add = [&](size_t i, const StopCheck& stop_item) -> absl::Status {
-    Random random({kReportStream, seed, i});
-    KSTEP_ASSIGN_OR_RETURN(const AccuracyReport one, judge(i, random, stop_item));
-    const std::lock_guard lock(mutex);
-    total += one;
-    return absl::OkStatus();
-  };
-  KSTEP_RETURN_IF_ERROR(ThreadPool(threads).ForEach(count, add, stop));
-  return total;
+StateKind KindOfState(size_t i) { return i % 2 == 0 ? StateKind::kRandom : StateKind::kLocal; }
+
+// On the drawn states from `first` up to `end`.
+absl::StatusOr<std::vector<AccuracyReport>> CompareOn(std::span<const Predictor> predictors,
+                                                      const DrawOptions& states, size_t first,
+                                                      size_t end, const StopCheck& stop) {
+  const auto& own = states.source.own;
+  std::vector<OwnedQuery> drawn(end - first);
+  std::vector<Query> queries;
+  std::vector<Random> ties;
+  for (size_t i = first; OwnedQuery & query : drawn) {
+    Random& random = ties.emplace_back(Random({kReportStream, states.seed, i}));
+    query = {.problem = own.empty() ? states.source.Draw(random) : own[i / (2 * states.count)],
+             .k = states.k,
+             .exactly = states.exactly};
+    query.sides = DrawSides(*query.problem, KindOfState(i++), random);
+    queries.push_back(query.view());
+  }
+  std::vector<std::vector<std::vector<float>>> scores;
+  for (const Predictor& predictor : predictors) {
+    KSTEP_ASSIGN_OR_RETURN(scores.emplace_back(), predictor.Scores(queries));
+  }
+  std::vector<AccuracyReport> reports(predictors.size());
+  for (size_t i = 0; i < queries.size(); ++i) {
+    LabelledQuery labelled;
+    KSTEP_RETURN_IF_ERROR(labelled.Set(queries[i], stop));
+    AccuracyReport baseline;
+    for (size_t p = 0; p < predictors.size(); ++p) {
+      const AccuracyReport one =
+          labelled.JudgeScores(scores[p][i], KindOfState(first + i), ties[i]);
+      if (p == 0) baseline = one;
+      reports[p] += Beside(one, baseline);
+    }
+  }
+  return reports;
+}
+
+// The vertices and edges of its largest problem.
+size_t LargestSize(const ProblemSource& source) {
+  const double nodes = source.distribution.nodes.high;
+  size_t size =
+      source.own.empty() ? nodes * (1 + LargestDegree(source.distribution, nodes) / 2) : 0;
+  for (const auto& problem : source.own) {
+    size = std::max(size, problem->variables() + problem->graph().edges());
+  }
+  return size;
 }
 
 }  // namespace
@@ -65,33 +118,54 @@ absl::Status AdoptTask(const Model& model, DrawOptions& options) {
 
 absl::StatusOr<AccuracyReport> Evaluate(const Predictor& predictor, const DrawOptions& states,
                                         int threads, const StopCheck& stop) {
+  KSTEP_ASSIGN_OR_RETURN(const auto reports, Compare({&predictor, 1}, states, threads, stop));
+  return reports[0];
+}
+
+absl::StatusOr<std::vector<AccuracyReport>> Compare(std::span<const Predictor> predictors,
+                                                    const DrawOptions& states, int threads,
+                                                    const StopCheck& stop) {
   KSTEP_RETURN_IF_ERROR(Check(states));
-  const auto& own = states.source.own;
-  const size_t each = 2 * states.count;
-  return JudgeAll(
-      each * std::max<size_t>(own.size(), 1), states.seed, threads, stop,
-      [&](size_t i, Random& random, const StopCheck& stop_item) -> absl::StatusOr<AccuracyReport> {
-        const StateKind kind = i % 2 == 0 ? StateKind::kRandom : StateKind::kLocal;
-        const auto problem = own.empty() ? states.source.Draw(random) : own[i / each];
-        const Sides sides = DrawSides(*problem, kind, random);
-        const Query query = {problem.get(), sides, states.k, states.exactly};
-        KSTEP_ASSIGN_OR_RETURN(const std::vector<float> scores, predictor.Scores(query));
-        return JudgeQuery(query, scores, kind, random, stop_item);
-      });
+  KSTEP_ASSIGN_OR_RETURN(threads, ChooseThreads(threads));
+  const size_t count = 2 * states.count * std::max<size_t>(states.source.own.size(), 1);
+  size_t batch = 1;
+  for (const Predictor& predictor : predictors) {
+    batch = std::max(batch, predictor.BatchSize(LargestSize(states.source)));
+  }
+  std::mutex mutex;
+  std::vector<AccuracyReport> totals(predictors.size());
+  const auto add = [&](size_t i, const StopCheck& stop_item) -> absl::Status {
+    KSTEP_ASSIGN_OR_RETURN(
+        const std::vector<AccuracyReport> reports,
+        CompareOn(predictors, states, i * batch, std::min(count, (i + 1) * batch), stop_item));
+    const std::lock_guard lock(mutex);
+    for (size_t p = 0; p < totals.size(); ++p) totals[p] += reports[p];
+    return absl::OkStatus();
+  };
+  KSTEP_RETURN_IF_ERROR(ThreadPool(threads).ForEach((count + batch - 1) / batch, add, stop));
+  return totals;
 }
 
 absl::StatusOr<AccuracyReport> Evaluate(std::span<const OwnedQuery> queries, Scorer scorer,
                                         absl::FunctionRef<std::string(size_t i)> where,
                                         uint64_t seed, int threads, const StopCheck& stop) {
-  return JudgeAll(queries.size(), seed, threads, stop,
-                  [&](size_t i, Random& random, const StopCheck& stop_item) {
-                    const absl::StatusOr<std::vector<double>> scores = scorer(i);
-                    absl::StatusOr<AccuracyReport> report =
-                        scores.status().ok() ? JudgeQuery(queries[i].view(), *scores,
-                                                          StateKind::kMixed, random, stop_item)
-                                             : scores.status();
-                    return report.ok() ? report : At(where(i), report.status());
-                  });
+  KSTEP_ASSIGN_OR_RETURN(threads, ChooseThreads(threads));
+  std::mutex mutex;
+  AccuracyReport total;
+  const auto add = [&](size_t i, const StopCheck& stop_item) -> absl::Status {
+    const absl::StatusOr<std::vector<double>> scores = scorer(i);
+    LabelledQuery labelled;
+    const absl::Status status =
+        scores.ok() ? labelled.Set(queries[i].view(), stop_item) : scores.status();
+    if (!status.ok()) return At(where(i), status);
+    const AccuracyReport one =
+        labelled.JudgeScores(*scores, StateKind::kMixed, Random({kReportStream, seed, i}));
+    const std::lock_guard lock(mutex);
+    total += one;
+    return absl::OkStatus();
+  };
+  KSTEP_RETURN_IF_ERROR(ThreadPool(threads).ForEach(queries.size(), add, stop));
+  return total;
 }
 
 }  // namespace kstep

@@ -20,6 +20,12 @@ absl::Status AdoptTask(const Model& model, DrawOptions& options);
 absl::StatusOr<AccuracyReport> Evaluate(const Predictor& predictor, const DrawOptions& states,
                                         int threads = 0, const StopCheck& stop = {});
 
+// The same for several predictors, on the same states. Each report counts its wins and losses
+// against the first.
+absl::StatusOr<std::vector<AccuracyReport>> Compare(std::span<const Predictor> predictors,
+                                                    const DrawOptions& states, int threads = 0,
+                                                    const StopCheck& stop = {});
+
 // Gives query i a score for each vertex. Those of frozen vertices are ignored. Any thread calls it.
 using Scorer = absl::FunctionRef<absl::StatusOr<std::vector<double>>(size_t i)>;
 

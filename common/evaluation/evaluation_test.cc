@@ -63,5 +63,20 @@ TEST(Accuracy, IntervalIsWilsons) {
   EXPECT_NEAR(interval.high, 0.3662, 1e-4);
 }
 
+TEST(Comparison, ThePairedIntervalCoversTheTrueLeadAsOftenAsItSays) {
+  Random random({4});
+  int covered = 0;
+  for (int trial = 0; trial < 2000; ++trial) {
+    Comparison paired = {.policy = {.states = 500}};
+    for (int state = 0; state < 500; ++state) {
+      const double draw = random.Uniform();
+      paired.wins += draw < 0.05;
+      paired.losses += draw > 0.98;
+    }
+    covered += paired.LeadInterval().low <= 0.03 && 0.03 <= paired.LeadInterval().high;
+  }
+  EXPECT_NEAR(covered, 1900, 40);
+}
+
 }  // namespace
 }  // namespace kstep

@@ -3,6 +3,8 @@
 
 #include <cstdint>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "common/base/names.h"
 
@@ -21,6 +23,12 @@ struct Tally {
 struct Comparison {
   Tally policy;
   Tally greedy;
+  // Among several policies: the states where it alone was right, and where the first alone was.
+  int64_t wins = 0, losses = 0;
+
+  // Its accuracy less the first policy's, and Agresti and Min's 95% interval for matched pairs.
+  double Lead() const { return static_cast<double>(wins - losses) / policy.states; }
+  Range<double> LeadInterval() const;
 
   Comparison& operator+=(const Comparison& other);
 };
@@ -38,5 +46,10 @@ std::string AccuracyTable(const AccuracyReport& report);
 
 // Its keys are those of metrics.jsonl. A kind with no states has null figures.
 std::string AccuracyJson(const AccuracyReport& report);
+
+// Several policies' reports on the same states, each beside the first.
+using NamedReports = std::vector<std::pair<std::string, AccuracyReport>>;
+std::string ComparisonTable(const NamedReports& reports);
+std::string ComparisonJson(const NamedReports& reports);
 
 }  // namespace kstep

@@ -1,9 +1,6 @@
 #include "common/flags/reading.h"
 
-#include <algorithm>
-
 #include "absl/flags/flag.h"
-#include "absl/flags/reflection.h"
 #include "common/base/names.h"
 #include "common/base/status.h"
 #include "common/model/model_file.h"
@@ -13,8 +10,10 @@ ABSL_FLAG(kstep::Format, format, kstep::Format::kAuto,
           "gset, dimacs, mtx, metis, edgelist, csv, tsv, matrix, coo or qubo; auto goes by the "
           "name and first lines");
 ABSL_FLAG(
-    kstep::ProblemKind, problem, kstep::ProblemKind::kMaxCut,
-    "What a file's numbers mean: maxcut, qubo or ising. COO and .qubo files say it themselves");
+    kstep::List<kstep::ProblemType>, problem, kstep::GraphDistribution().problems,
+    "maxcut, qubo or ising: what a file's numbers mean, unless it says so itself. "
+    "independent_set or bisection: the problem to pose on its graph. With no file: the random "
+    "problems to draw, one or several");
 ABSL_FLAG(kstep::Duplicates, duplicates, kstep::Duplicates::kRefuse,
           "For an edge listed again, other than once each way with one weight: refuse, sum, first "
           "or max; sum_all adds up even those");
@@ -27,32 +26,14 @@ ABSL_FLAG(kstep::Header, header, kstep::Header::kAuto,
 
 namespace kstep {
 
-FlagGroup ReadingFlags() {
-  return {"Reading files",
-          {"problem", "format", "duplicates", "weight_column", "vertex_columns", "header"}};
-}
+FlagGroup ReadingFlags() { return {"Reading files", {kReadOptions.begin(), kReadOptions.end()}}; }
 
-ReadOptions ReadOptionsFromFlags() { return *ParseReadOptions(GivenReadingFlags()); }
-
-std::map<std::string, std::string> GivenReadingFlags() {
-  std::map<std::string, std::string> texts;
-  for (const std::string& name : ReadingFlags().flags) {
-    if (FlagWasGiven(name)) texts[name] = absl::FindCommandLineFlag(name)->CurrentValue();
-  }
-  return texts;
+absl::StatusOr<ReadOptions> ReadOptionsFromFlags() {
+  return ParseReadOptions(FlagTexts(ReadingFlags().flags, FlagWasGiven));
 }
 
 absl::Status RefuseUnusedReadingFlags(const std::vector<Format>& formats) {
-  if (formats.empty()) {
-    std::vector<std::string> flags = ReadingFlags().flags;
-    if (absl::GetFlag(FLAGS_problem) == ProblemKind::kMaxCut) std::erase(flags, "problem");
-    return RefuseUnused(flags, "when no problem is read from a file");
-  }
-  if (std::ranges::any_of(formats, HasColumns)) return absl::OkStatus();
-  std::vector<std::string> flags = {"vertex_columns"};
-  if (std::ranges::count(formats, Format::kMatrix) == 0) flags.emplace_back("header");
-  if (absl::GetFlag(FLAGS_weight_column) != "none") flags.emplace_back("weight_column");
-  return RefuseUnused(flags, "on the format " + absl::UnparseFlag(formats[0]));
+  return RefuseUnusedOptions(FlagTexts(ReadingFlags().flags, FlagWasTyped), formats);
 }
 
 absl::StatusOr<Model> ReadModelFlag(const std::string& flag, const std::string& path) {

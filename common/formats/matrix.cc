@@ -132,7 +132,8 @@ std::optional<absl::StatusOr<Listing>> ParseMatrix(absl::string_view text, char 
   if (!status.ok() || margins.size < 2 || HasKnownHeadings(*margins.top)) return std::nullopt;
   if (margins.matched && !margins.numbered) return listing;
   // A QUBO's matrix may have any shape.
-  const bool quadratic = options.problem > ProblemKind::kMaxCut;
+  const bool quadratic =
+      options.problem && options.problem->definition().stated_as > ProblemKind::kMaxCut;
   const bool ids = std::ranges::none_of(listing.edges, [](const Edge& e) {
     return e.v < 2 && (e.weight < 0 || e.weight != std::trunc(e.weight));
   });

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "common/base/lines.h"
 #include "common/base/names.h"
 #include "common/formats/listing.h"
@@ -42,11 +44,13 @@ bool HasLinearTerms(const Listing& listing) {
 }
 
 absl::StatusOr<ProblemKind> KindOf(const Listing& listing, const ReadOptions& options) {
-  if (listing.kind && options.problem && listing.kind != options.problem) {
+  if (options.problem) {
+    const ProblemKind kind = options.problem->definition().stated_as.value_or(ProblemKind::kMaxCut);
+    if (listing.kind.value_or(kind) == kind) return kind;
     return Invalid("the file says that it is `problem=", AbslUnparseFlag(*listing.kind), "`, not ",
-                   AbslUnparseFlag(*options.problem));
+                   options.problem->name());
   }
-  if (listing.kind || options.problem) return listing.kind ? *listing.kind : *options.problem;
+  if (listing.kind) return *listing.kind;
   if (listing.format == Format::kCoo) {
     return Invalid(
         "it has no \"# vartype=\" of BINARY or SPIN; pass `problem=qubo` or `problem=ising`");
@@ -93,11 +97,20 @@ absl::StatusOr<ProblemFile> Build(Listing listing, const ReadOptions& options) {
                        listing.lines[earlier], "; pass `duplicates=sum`, or first or max");
   }
   listing.lines = {};
+  file.names = std::move(listing.names);
+  file.type = options.problem.value_or(kind);
+  if (!file.type.definition().stated_as) {
+    std::erase_if(terms.couplings, [](const Edge& edge) { return edge.weight == 0; });
+    Random random({});
+    KSTEP_ASSIGN_OR_RETURN(
+        file.problem,
+        file.type.Pose(file.posed_on.emplace(terms.variables, terms.couplings), random));
+    return file;
+  }
   for (const Edge& edge : terms.couplings) {
     if (graph && edge.weight == 0) file.zero_edges.push_back(edge);
   }
   KSTEP_ASSIGN_OR_RETURN(file.problem, Problem::Create(std::move(terms)));
-  file.names = std::move(listing.names);
   return file;
 }
 
@@ -106,6 +119,9 @@ absl::StatusOr<ProblemFile> Build(Listing listing, const ReadOptions& options) {
 absl::StatusOr<ReadOptions> ParseReadOptions(const std::map<std::string, std::string>& texts) {
   ReadOptions options;
   for (const auto& [name, text] : texts) {
+    if (name == "problem" && absl::StrContains(text, ',')) {
+      return Invalid("`problem`: files are read as one problem, not as ", text);
+    }
     std::string error = "there is no such option";
     const auto parse = [&, &text = text](auto& field) {
       return absl::ParseFlag(text, &field, &error);
@@ -122,6 +138,21 @@ absl::StatusOr<ReadOptions> ParseReadOptions(const std::map<std::string, std::st
   return options;
 }
 
+absl::Status RefuseUnusedOptions(const std::map<std::string, std::string>& texts,
+                                 const std::vector<Format>& formats) {
+  if (std::ranges::any_of(formats, HasColumns)) return absl::OkStatus();
+  for (const auto& [name, text] : texts) {
+    if (formats.empty() && name != "problem") {
+      return Invalid("`", name, "` has no effect when no problem is read from a file");
+    }
+    if (name == "vertex_columns" || name == "header" ||
+        (name == "weight_column" && text != "none")) {
+      return Invalid("`", name, "` has no effect on the format ", AbslUnparseFlag(formats[0]));
+    }
+  }
+  return absl::OkStatus();
+}
+
 Terms ProblemFile::Listed() const {
   Terms terms = problem.terms();
   for (const auto& [u, v, weight] : zero_edges) {
@@ -130,6 +161,33 @@ Terms ProblemFile::Listed() const {
   if (zero_edges.empty()) return terms;
   std::ranges::sort(terms.couplings, {}, [](const Edge& e) { return std::pair(e.u, e.v); });
   return terms;
+}
+
+Measures ProblemFile::Measure(std::span<const uint8_t> sides) const {
+  const auto measure = type.definition().measure;
+  return posed_on && measure != nullptr ? measure(*posed_on, sides) : Measures();
+}
+
+absl::StatusOr<std::vector<std::string>> ProblemFilesAt(const std::vector<std::string>& paths) {
+  namespace fs = std::filesystem;
+  std::vector<std::string> files;
+  for (const std::string& path : paths) {
+    std::error_code error;
+    if (!fs::is_directory(path, error)) {
+      files.push_back(path);
+      continue;
+    }
+    const size_t first = files.size();
+    for (const fs::directory_entry& entry : fs::directory_iterator(path, error)) {
+      if (!entry.is_directory() && !entry.path().filename().string().starts_with('.')) {
+        files.push_back(entry.path());
+      }
+    }
+    if (error) return Invalid(path, ": ", error.message());
+    if (files.size() == first) return Invalid(path, ": the folder holds no files");
+    std::sort(files.begin() + first, files.end());
+  }
+  return files;
 }
 
 absl::StatusOr<ProblemFile> ReadProblem(const std::string& path, const ReadOptions& options) {

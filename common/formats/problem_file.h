@@ -12,7 +12,7 @@
 #include "absl/strings/string_view.h"
 #include "common/formats/vertex_names.h"
 #include "common/graph/edges.h"
-#include "common/graph/problem.h"
+#include "common/graph/problem_type.h"
 
 namespace kstep {
 
@@ -51,8 +51,9 @@ inline auto Names(Header) { return std::array{"auto", "yes", "no"}; }
 
 struct ReadOptions {
   Format format = Format::kAuto;
-  // Left out, it is what the file says, and otherwise Max-Cut.
-  std::optional<ProblemKind> problem;
+  // What the file's numbers mean, or the problem to pose on its graph. Left out, it is what the
+  // file says, and otherwise Max-Cut.
+  std::optional<ProblemType> problem;
   // In a QUBO or an Ising model, kRefuse adds all repeats up, as their own formats do.
   Duplicates duplicates = Duplicates::kRefuse;
   // A column is given by its heading, or its number from 1. Left empty, the file decides.
@@ -61,6 +62,14 @@ struct ReadOptions {
   Header header = Header::kAuto;
 };
 
+inline constexpr std::array kReadOptions = {"problem",       "format",         "duplicates",
+                                            "weight_column", "vertex_columns", "header"};
+
+// Refuses the first of these options, given as text by name, that has no effect on files of these
+// formats. With no files, only `problem` can have one: it then chooses random problems.
+absl::Status RefuseUnusedOptions(const std::map<std::string, std::string>& texts,
+                                 const std::vector<Format>& formats);
+
 // From the fields' names and their values as text, with commas in a list.
 absl::StatusOr<ReadOptions> ParseReadOptions(const std::map<std::string, std::string>& texts);
 
@@ -68,7 +77,12 @@ struct ProblemFile {
   // The problem's terms with the zero edges among them, in order.
   Terms Listed() const;
 
+  // What these values come to in the words of a problem that was posed on a graph.
+  Measures Measure(std::span<const uint8_t> sides) const;
+
   Problem problem;
+  ProblemType type;
+  std::optional<Graph> posed_on;
   // If every name is a whole number the variables are in numeric order, and otherwise in order of
   // first mention.
   VertexNames names;
@@ -77,6 +91,10 @@ struct ProblemFile {
   std::vector<Edge> zero_edges;    // Those of a graph's edges that have the weight 0.
   std::vector<std::string> notes;  // What else was chosen or passed over, a phrase each.
 };
+
+// The paths, with each folder replaced by the files in it, in order of name. Hidden files and
+// folders within are passed over.
+absl::StatusOr<std::vector<std::string>> ProblemFilesAt(const std::vector<std::string>& paths);
 
 // Reads `path`, or standard input for "-", gzipped or not. Errors name the file and the line.
 absl::StatusOr<ProblemFile> ReadProblem(const std::string& path, const ReadOptions& options = {});

@@ -158,15 +158,20 @@ absl::Status SetOption(GraphDistribution& distribution, absl::string_view name,
                        absl::string_view text) {
   std::string error;
   const auto parse = [&](auto& field) { return absl::ParseFlag(text, &field, &error); };
-  const bool valid = name == "family"   ? parse(distribution.families)
-                     : name == "nodes"  ? parse(distribution.nodes)
-                     : name == "p"      ? parse(distribution.p)
-                     : name == "degree" ? parse(distribution.degree)
-                                        : parse(distribution.weights);
+  const bool valid = name == "family"    ? parse(distribution.families)
+                     : name == "nodes"   ? parse(distribution.nodes)
+                     : name == "p"       ? parse(distribution.p)
+                     : name == "degree"  ? parse(distribution.degree)
+                     : name == "weights" ? parse(distribution.weights)
+                                         : parse(distribution.problems);
   return valid ? absl::OkStatus() : Invalid("`", name, "`: ", error);
 }
 
 bool UsesOption(const GraphDistribution& distribution, absl::string_view name) {
+  if (name == "weights") {
+    return std::ranges::any_of(distribution.problems.items,
+                               [](ProblemType type) { return type.definition().uses_weights; });
+  }
   return std::ranges::any_of(distribution.families.items, [&](Family family) {
     if (name == "p") return family == Family::kErdosRenyi;
     return name != "degree" || (family != Family::kErdosRenyi && family != Family::kTorus);
@@ -174,6 +179,9 @@ bool UsesOption(const GraphDistribution& distribution, absl::string_view name) {
 }
 
 double LargestDegree(const GraphDistribution& distribution, double nodes) {
+  for (const ProblemType type : distribution.problems.items) {
+    if (type.definition().dense) return nodes;
+  }
   double degree = 0;
   for (const Family family : distribution.families.items) {
     degree =
@@ -192,7 +200,8 @@ absl::Status Check(const GraphDistribution& distribution) {
   KSTEP_RETURN_IF_ERROR(CheckRange("degree", distribution.degree, 1.0, kMaxDegree));
   const double nodes = distribution.nodes.high;
   if (nodes * LargestDegree(distribution, nodes) / 2 <= kMaxEdges) return absl::OkStatus();
-  return Invalid("`nodes` with this `p` or `degree` passes the limit of ", kMaxEdges, " edges");
+  return Invalid("`nodes` with this `p`, `degree` or `problem` passes the limit of ", kMaxEdges,
+                 " edges");
 }
 
 Graph GenerateGraph(const GraphDistribution& distribution, Random& random) {
@@ -226,6 +235,12 @@ Graph GenerateGraph(const GraphDistribution& distribution, Random& random) {
   const Weights weights = random.Pick(distribution.weights.items);
   for (Edge& edge : edges) edge.weight = DrawWeight(weights, random);
   return {n, edges};
+}
+
+Problem GenerateProblem(const GraphDistribution& distribution, Random& random) {
+  const std::vector<ProblemType>& types = distribution.problems.items;
+  const ProblemType type = types.size() == 1 ? types[0] : random.Pick(types);
+  return type.Pose(GenerateGraph(distribution, random), random).value();
 }
 
 }  // namespace kstep

@@ -1,4 +1,4 @@
-// Random graphs.
+// Random graphs, and random problems on them.
 #pragma once
 
 #include <array>
@@ -6,6 +6,7 @@
 #include "absl/status/status.h"
 #include "common/base/names.h"
 #include "common/graph/graph.h"
+#include "common/graph/problem_type.h"
 #include "common/graph/random.h"
 
 namespace kstep {
@@ -29,6 +30,7 @@ struct GraphDistribution {
   Range<double> p = {0.15};    // The edge probability of Erdős–Rényi graphs.
   Range<double> degree = {4};  // The mean degree of the others, except tori.
   List<Weights> weights = {{Weights::kUnit}};
+  List<ProblemType> problems = {{ProblemType()}};  // What is posed on them.
 };
 
 // The help of the flags that set those fields, in every program that has them.
@@ -41,16 +43,16 @@ inline constexpr char kDegreeHelp[] = "The mean degree of the other families, or
 inline constexpr char kWeightsHelp[] =
     "Their weights, one or several of: unit, signed, uniform, gaussian, heavy_tailed";
 
-// Sets a field by the name of its option (family, nodes, p, degree or weights) and that option's
-// text.
+// Sets a field by the name of its option and that option's text.
 absl::Status SetOption(GraphDistribution& distribution, absl::string_view name,
                        absl::string_view text);
-inline constexpr std::array kDistributionOptions = {"family", "nodes", "p", "degree", "weights"};
+inline constexpr std::array kDistributionOptions = {"family", "nodes",   "p",
+                                                    "degree", "weights", "problem"};
 
-// Whether any of its families has a use for the option of this name.
+// Whether any of its families and problems has a use for the option of this name.
 bool UsesOption(const GraphDistribution& distribution, absl::string_view name);
 
-// The mean degree of its densest graphs of this many vertices.
+// The mean degree of its densest problems of this many vertices.
 double LargestDegree(const GraphDistribution& distribution, double nodes);
 
 // Refuses options that are out of range, and graphs past the limits.
@@ -60,5 +62,8 @@ absl::Status Check(const GraphDistribution& distribution);
 // is lowered to what the number of vertices allows. Triangulations are planar graphs of mean degree
 // near 6, laid over one another until they have about the degree asked for.
 Graph GenerateGraph(const GraphDistribution& distribution, Random& random);
+
+// The distribution has passed Check.
+Problem GenerateProblem(const GraphDistribution& distribution, Random& random);
 
 }  // namespace kstep

@@ -10,6 +10,16 @@
 
 namespace kstep {
 
+// The first part of a generator's key. It keeps the states of each purpose apart, whatever the
+// seeds.
+enum Stream : uint64_t {
+  kInitialWeightsStream = 1,
+  kTrainingStream,
+  kLabelPoolStream,
+  kValidationStream,
+  kReportStream,
+};
+
 // A counter-based generator: draw n is a hash (SplitMix64's) of the key and n.
 class Random {
  public:

@@ -1,9 +1,10 @@
 #include "common/model/built_in.h"
 
 #include <algorithm>
-#include <map>
+#include <mutex>
 #include <utility>
 
+#include "common/base/status.h"
 #include "common/model/model_file.h"
 
 namespace kstep {
@@ -17,18 +18,34 @@ constexpr std::pair<absl::string_view, absl::string_view> kModels[] = {
 constexpr Vertex kMostTaskVertices = 24;
 constexpr size_t kMostTaskEdges = 50;
 
+constexpr int kMostShallowFlips = 3;
+
+// make(bytes) of the named model, made once. It is never destroyed, since threads may outlive main.
+template <typename Make>
+const auto& Once(absl::string_view name, Make make) {
+  static std::once_flag flags[std::size(kModels)];
+  static const decltype(make(name))* made[std::size(kModels)];
+  const size_t i =
+      std::ranges::find(kModels, name, [](const auto& each) { return each.first; }) - kModels;
+  KSTEP_CHECK(i < std::size(kModels));
+  std::call_once(flags[i], [&] { made[i] = new auto(make(kModels[i].second)); });
+  return *made[i];
+}
+
 }  // namespace
 
 const Model& BuiltInModel(absl::string_view name) {
-  static const auto* const models = [] {
-    auto* decoded = new std::map<absl::string_view, Model>;
-    for (const auto& [model, bytes] : kModels) (*decoded)[model] = DecodeModel(bytes).value();
-    return decoded;
-  }();
-  return models->at(name);
+  return Once(name, [](absl::string_view bytes) { return DecodeModel(bytes).value(); });
 }
 
-absl::string_view LookaheadModelFor(const Problem& problem) {
+const LookaheadPolicy& BuiltInPolicy(absl::string_view name) {
+  return Once(name, [&](absl::string_view) {
+    return LookaheadPolicy::FromModel(BuiltInModel(name)).value();
+  });
+}
+
+absl::string_view LookaheadModelFor(const Problem& problem, int k) {
+  if (k > kMostShallowFlips) return kDeepModel;
   const Graph& graph = problem.graph();
   const std::span<const double> weights = graph.weights();
   const bool like_task = graph.vertices() <= kMostTaskVertices && graph.edges() <= kMostTaskEdges &&

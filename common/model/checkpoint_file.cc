@@ -1,12 +1,33 @@
 #include "common/model/checkpoint_file.h"
 
-#include "absl/strings/numbers.h"
+#include <cmath>
+
 #include "common/base/names.h"
 #include "common/base/status.h"
-#include "common/policy/layout.h"
+#include "common/policy/shape.h"
 #include "common/policy/sweep_model.h"
 
 namespace kstep {
+namespace {
+
+// Empty if it is not known.
+Layout LayoutOf(const v1::Checkpoint& checkpoint, const Model& model, size_t weights) {
+  if (model.policy == PolicyKind::kSweep) return SweepLayout();
+  if (checkpoint.layout().empty()) {
+    const std::optional<Shape> shape = ShapeOf(model.settings, weights);
+    return shape ? LayoutOf(*shape) : Layout();
+  }
+  Layout layout;
+  for (const v1::Tensor& tensor : checkpoint.layout()) {
+    double size = 1;
+    for (const int length : tensor.shape()) size *= length < 0 ? INFINITY : length;
+    if (!(size <= weights)) return {};
+    layout.Add(tensor.name(), {tensor.shape().begin(), tensor.shape().end()});
+  }
+  return layout;
+}
+
+}  // namespace
 
 absl::StatusOr<v1::Checkpoint> DecodeCheckpoint(absl::string_view bytes) {
   KSTEP_ASSIGN_OR_RETURN(const std::string payload, Unseal(kCheckpointFile, bytes));
@@ -22,17 +43,14 @@ absl::StatusOr<Model> ModelOf(const v1::Checkpoint& checkpoint) {
     model.settings[setting.name()] = setting.value();
   const auto& values = (passed ? checkpoint.passed().weights() : checkpoint.average()).values();
   const std::span<const float> weights(values.data(), values.size());
-  Shape shape;
   if (std::string error; !absl::ParseFlag(model.settings["policy"], &model.policy, &error)) {
     return Invalid("it holds no policy that this kstep knows");
-  } else if (model.policy == PolicyKind::kSweep) {
-    if (weights.size() == SweepShape::kParameters) model.tensors = SweepTensors(weights);
-  } else if (absl::SimpleAtoi(model.settings["width"], &shape.width) &&
-             absl::SimpleAtoi(model.settings["layers"], &shape.layers) &&
-             Fits(shape, weights.size())) {
-    model.tensors = ToTensors(shape, weights);
   }
-  if (model.tensors.empty()) return Invalid("its weights do not fit its settings");
+  const Layout layout = LayoutOf(checkpoint, model, weights.size());
+  if (weights.empty() || layout.size() != weights.size()) {
+    return Invalid("its weights do not fit its settings");
+  }
+  model.tensors = layout.ToTensors(weights);
   return model;
 }
 

@@ -129,7 +129,8 @@ void WriteState(const States& states, size_t state, uint32_t start, Features* fe
   const double unit = 1 / states.scales[state].typical;
   const auto steps = static_cast<float>(states.steps_left[state]);
   const auto top = TopGains(gains);
-  float* const inputs = &features->inputs[size_t{start} * kInputs];
+  const size_t stride = features->inputs_per_row;
+  float* const inputs = &features->inputs[start * stride];
   GiveBits(gains, nearby);
   for (size_t row = 0; row < gains.size(); ++row) {
     const uint32_t degree = offsets[row + 1] - offsets[row];
@@ -144,7 +145,7 @@ void WriteState(const States& states, size_t state, uint32_t start, Features* fe
     const auto above = [&](double other) {
       return static_cast<float>((gains[row] - other) * unit);
     };
-    float* input = inputs + row * kInputs + kCycleInputs;
+    float* input = inputs + row * stride + kCycleInputs;
     for (const double other : top) *input++ = Bounded(above(other) / 2, kBound);
     *input++ = Bounded(above(0) / 2, kBound);
     // Close-ups of the near ties that real weights bring.
@@ -159,17 +160,21 @@ void WriteState(const States& states, size_t state, uint32_t start, Features* fe
     *input++ = steps == 3;
     *input++ = 1;
   }
-  for (size_t row = 0; row < gains.size(); ++row) WriteCycles(nearby[row], inputs + row * kInputs);
+  for (size_t row = 0; row < gains.size(); ++row) WriteCycles(nearby[row], inputs + row * stride);
+  if (stride > kInputs) WriteContinuations(states, state, inputs + kInputs, stride);
 }
 
 }  // namespace
 
-void ComputeFeatures(const States& states, size_t first, size_t end, Features* features) {
+void ComputeFeatures(const States& states, size_t first, size_t end, bool continuations,
+                     Features* features) {
+  constexpr size_t kSpareRows = 8;
   const uint32_t first_row = states.starts[first], rows = states.starts[end] - first_row;
   const uint32_t edges = states.offsets[first_row + rows] - states.offsets[first_row];
   features->starts.assign(end - first + 1, 0);
   features->offsets.assign(rows + 1, 0);
-  features->inputs.resize(size_t{rows} * kInputs);
+  features->inputs_per_row = CountInputs(continuations);
+  features->inputs.resize((rows + kSpareRows) * features->inputs_per_row);
   features->neighbors.resize(edges);
   features->couplings.resize(edges);
   features->shares.resize(edges);

@@ -1,5 +1,5 @@
-// The parts of a layer that follow the graph, on Highway. The learner's Torch operators use them
-// too. Lanes are channels, and every result is the same, bit for bit, at any vector width.
+// The parts of a layer that follow the graph, and their derivatives, on Highway. Lanes are
+// channels.
 #if defined(KSTEP_POLICY_GATHER_INL_H_) == defined(HWY_TARGET_TOGGLE)
 #ifdef KSTEP_POLICY_GATHER_INL_H_
 #undef KSTEP_POLICY_GATHER_INL_H_
@@ -10,60 +10,10 @@
 #include <cmath>
 
 #include "common/policy/features.h"
-#include "common/policy/layout.h"
-#include "hwy/highway.h"
+#include "common/policy/matrix-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace kstep::HWY_NAMESPACE::layer {
-using namespace hwy::HWY_NAMESPACE;  // NOLINT(google-build-using-namespace)
-
-using Floats = CappedTag<float, kWidthStep>;
-using Vector = Vec<Floats>;
-inline constexpr Floats kFloats;
-inline constexpr int kLanes = MaxLanes(kFloats);
-
-HWY_INLINE Vector Read(const float* from) { return LoadU(kFloats, from); }
-HWY_INLINE void Write(Vector value, float* to) { StoreU(value, kFloats, to); }
-HWY_INLINE Vector All(float value) { return Set(kFloats, value); }
-
-// a·b + c with one rounding, even on a processor that has no such instruction.
-HWY_INLINE Vector Fused(Vector a, Vector b, Vector c) {
-#if HWY_NATIVE_FMA
-  return MulAdd(a, b, c);
-#else
-  float x[kLanes], y[kLanes], z[kLanes];
-  Write(a, x), Write(b, y), Write(c, z);
-  for (int i = 0; i < kLanes; ++i) z[i] = std::fma(x[i], y[i], z[i]);
-  return Read(z);
-#endif
-}
-
-// Adds the upper half to the lower until one number is left.
-template <typename Tag>
-HWY_INLINE float Fold(Tag, Vec<Tag> value) {
-  if constexpr (MaxLanes(Tag()) == 1) {
-    return GetLane(value);
-  } else {
-    const Half<Tag> half;
-    return Fold(half, Add(LowerHalf(half, value), UpperHalf(half, value)));
-  }
-}
-
-// Keeps kWidthStep partial sums and folds them in one fixed order, however many vectors they take.
-HWY_INLINE float Dot(const float* a, const float* b, int width) {
-  constexpr int kParts = kWidthStep / kLanes;
-  Vector sums[kParts];
-  for (Vector& sum : sums) sum = All(0);
-  for (int c = 0; c < width; c += kWidthStep) {
-    for (int part = 0; part < kParts; ++part) {
-      sums[part] = Fused(Read(a + c + part * kLanes), Read(b + c + part * kLanes), sums[part]);
-    }
-  }
-  for (int half = kParts / 2; half > 0; half /= 2) {
-    for (int part = 0; part < half; ++part) sums[part] = Add(sums[part], sums[part + half]);
-  }
-  return Fold(kFloats, sums[0]);
-}
 
 // A row's x is its h times its factor. It is never stored, which halves what a gather reads.
 HWY_INLINE void InverseRmsOfRows(const float* h, size_t rows, int width, float* factors) {
@@ -113,6 +63,72 @@ HWY_INLINE void PoolState(const Features& features, size_t state, const float* h
       }
     }
     for (int place = 0; place < kPooled; ++place) Write(top[place], pooled + place * width + c);
+  }
+}
+
+// What one layer computed on the way forward, and the derivatives that go back through it.
+struct Values {
+  const float *h, *factors, *slope, *gathered, *pooled;
+};
+struct Derivatives {
+  float *h, *x, *slope;
+  const float *gathered, *pooled;
+};
+
+// Where a maximum is tied, its whole gradient goes to the first that reaches it.
+HWY_INLINE void GatherRowBackward(const Features& features, size_t row, int width, const Values& v,
+                                  const Derivatives& d) {
+  for (int c = 0; c < width; c += kLanes) {
+    const size_t own = row * kGathered * width + c;
+    const Vector zero = All(0), slopes = Read(v.slope + c);
+    const Vector positive = Read(d.gathered + own + width);
+    const Vector negative = Read(d.gathered + own + 2 * width);
+    const Vector highest = Read(v.gathered + own + 3 * width);
+    Vector unclaimed = Read(d.gathered + own + 3 * width), slope_sum = zero;
+    AddTo(Read(d.gathered + own), d.x + row * width + c);
+    for (uint32_t edge = features.offsets[row]; edge < features.offsets[row + 1]; ++edge) {
+      const size_t at = size_t{features.neighbors[edge]} * width + c;
+      const Vector share = All(features.shares[edge]), coupling = All(features.couplings[edge]);
+      AddTo(Mul(Abs(share), IfThenElse(Gt(share, zero), positive, negative)), d.x + at);
+      const auto wins = Eq(Fused(slopes, coupling, Read(v.h + at)), highest);
+      const Vector claimed = IfThenElseZero(wins, unclaimed);
+      unclaimed = IfThenZeroElse(wins, unclaimed);
+      AddTo(claimed, d.h + at);
+      slope_sum = Fused(claimed, coupling, slope_sum);
+    }
+    AddTo(slope_sum, d.slope + c);
+  }
+}
+
+// Each place of the pool is claimed by one row, and each row claims at most one place.
+HWY_INLINE void PoolStateBackward(const Features& features, size_t state, int width,
+                                  const Values& v, const Derivatives& d) {
+  for (int c = 0; c < width; c += kLanes) {
+    const size_t own = state * kPooled * width + c;
+    Vector unclaimed[kPooled];
+    for (int place = 0; place < kPooled; ++place) {
+      unclaimed[place] = Read(v.pooled + own + place * width);
+    }
+    for (size_t row = features.starts[state]; row < features.starts[state + 1]; ++row) {
+      Vector value = ReadX(v.h, v.factors, row, width, c), gradient = All(0);
+      for (int place = 0; place < kPooled; ++place) {
+        const auto wins = Eq(value, unclaimed[place]);
+        gradient = IfThenElse(wins, Read(d.pooled + own + place * width), gradient);
+        unclaimed[place] = IfThenElse(wins, All(INFINITY), unclaimed[place]);
+        value = IfThenElse(wins, All(-INFINITY), value);
+      }
+      AddTo(gradient, d.x + row * width + c);
+    }
+  }
+}
+
+HWY_INLINE void NormalizeRowBackward(size_t row, int width, const Values& v, const Derivatives& d) {
+  const size_t at = row * width;
+  const Vector factor = All(v.factors[row]);
+  const float* x = v.gathered + row * kGathered * width;
+  const Vector along = All(Dot(d.x + at, x, width) * (-1.0f / width));
+  for (int c = 0; c < width; c += kLanes) {
+    AddTo(Mul(factor, Fused(along, Read(x + c), Read(d.x + at + c))), d.h + at + c);
   }
 }
 

@@ -1,6 +1,29 @@
 #include "common/policy/model.h"
 
+#include <algorithm>
+
 namespace kstep {
+
+void Layout::Add(std::string name, std::vector<int> shape) {
+  size_t count = 1;
+  for (const int length : shape) count *= length;
+  slots_.push_back({std::move(name), std::move(shape), size(), count});
+}
+
+std::vector<Tensor> Layout::ToTensors(std::span<const float> weights) const {
+  std::vector<Tensor> tensors;
+  for (const Slot& slot : slots_) {
+    const auto values = weights.subspan(slot.offset, slot.size);
+    tensors.push_back({slot.name, slot.shape, {values.begin(), values.end()}});
+  }
+  return tensors;
+}
+
+bool Layout::Fits(const std::vector<Tensor>& tensors) const {
+  return std::ranges::equal(slots_, tensors, [](const Slot& slot, const Tensor& tensor) {
+    return slot.shape == tensor.shape && slot.size == tensor.values.size();
+  });
+}
 
 std::vector<float> Model::Weights() const {
   std::vector<float> weights;

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,34 @@ struct Tensor {
   bool operator==(const Tensor&) const = default;
 };
 
+// Where a tensor lies in a flat vector of weights.
+struct Slot {
+  std::string name;
+  std::vector<int> shape;
+  size_t offset = 0;
+  size_t size = 0;
+
+  bool operator==(const Slot&) const = default;
+};
+
+// The names and shapes of a network's tensors.
+class Layout {
+ public:
+  void Add(std::string name, std::vector<int> shape);
+
+  const std::vector<Slot>& slots() const { return slots_; }
+  size_t size() const { return slots_.empty() ? 0 : slots_.back().offset + slots_.back().size; }
+
+  // `weights` holds size() numbers.
+  std::vector<Tensor> ToTensors(std::span<const float> weights) const;
+
+  // Whether these have the same shapes, in the same order, whatever their names.
+  bool Fits(const std::vector<Tensor>& tensors) const;
+
+ private:
+  std::vector<Slot> slots_;
+};
+
 struct Model {
   PolicyKind policy = PolicyKind::kLookahead;
   std::map<std::string, std::string> settings;  // What it was trained for, as flag text.
@@ -28,6 +57,9 @@ struct Model {
 
   // The tensors' values, end to end.
   std::vector<float> Weights() const;
+
+  // The class of the PyTorch module whose weights it holds. Empty for our own networks.
+  std::string Module() const { return settings.contains("network") ? settings.at("network") : ""; }
 
   bool operator==(const Model&) const = default;
 };

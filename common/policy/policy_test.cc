@@ -1,9 +1,12 @@
+#include <cmath>
 #include <numeric>
 
 #include "common/graph/cut.h"
 #include "common/graph/generate.h"
 #include "common/policy/features.h"
+#include "common/policy/highway_network.h"
 #include "common/policy/lookahead.h"
+#include "common/policy/orthogonalize.h"
 #include "gmock/gmock.h"
 #include "hwy/targets.h"
 
@@ -18,12 +21,18 @@ const GraphDistribution kVaried = {
     .nodes = {2, 60}, .p = {0.05, 0.9}, .weights = {{Weights::kSigned, Weights::kGaussian}}};
 
 Model RandomModel(Shape shape) {
-  Random random({1});
+  const HighwayNetwork network(shape);
   return {.settings = {{"k", "3"},
                        {"exactly", "false"},
                        {"width", std::to_string(shape.width)},
                        {"layers", std::to_string(shape.layers)}},
-          .tensors = ToTensors(shape, InitialWeights(shape, random))};
+          .tensors = network.info().layout.ToTensors(*network.InitialWeights(1))};
+}
+
+States StateOf(const Graph& graph, const Sides& sides, int k) {
+  States state;
+  state.Add(Problem(graph), sides, {}, k);
+  return state;
 }
 
 TEST(States, AFlipInTheBatchEqualsAFlipOnTheGraph) {
@@ -57,7 +66,7 @@ TEST(Features, CountTheCornersOfTrianglesAndSquares) {
     States states;
     states.Add(Problem(graph), sides, {}, 1);
     Features features;
-    ComputeFeatures(states, 0, 1, &features);
+    ComputeFeatures(states, 0, 1, false, &features);
     for (Vertex v = 0; v < n; ++v) {
       float triangles = 0, squares = 0;
       for (Vertex far = 0; far < n; ++far) {
@@ -68,6 +77,60 @@ TEST(Features, CountTheCornersOfTrianglesAndSquares) {
       }
       EXPECT_FLOAT_EQ(features.inputs[v * kInputs + 1], 2 * triangles / (triangles + 1));
       EXPECT_FLOAT_EQ(features.inputs[v * kInputs + 4], 2 * squares / (squares + 1));
+    }
+  }
+}
+
+// With real weights no two flips tie, so there is one greedy continuation from each vertex.
+TEST(Continuations, AreWhatGreedyFlipsOnTheGraphGain) {
+  Random random({6});
+  for (int trial = 0; trial < 40; ++trial) {
+    const Graph graph =
+        GenerateGraph({.nodes = {8, 20}, .p = {1}, .weights = {{Weights::kGaussian}}}, random);
+    const Sides sides = RandomSides(graph.vertices(), random);
+    const int k = 1 + trial % 8;
+    std::vector<double> best;
+    for (Vertex start = 0; start < graph.vertices(); ++start) {
+      Cut cut(graph, sides);
+      double value = 0, most = -INFINITY;
+      for (Vertex v = start, flips = 0; flips < k; ++flips) {
+        most = std::max(most, value += cut.gains()[v]);
+        cut.Flip(v);
+        std::vector<double> gains = cut.gains();
+        for (Vertex u = 0; u < gains.size(); ++u) {
+          if (cut.sides()[u] != sides[u]) gains[u] = -INFINITY;
+        }
+        v = std::ranges::max_element(gains) - gains.begin();
+      }
+      best.push_back(most / Problem(graph).typical());
+    }
+    std::vector<float> inputs(graph.vertices() * kContinuationInputs);
+    WriteContinuations(StateOf(graph, sides, k), 0, inputs.data(), kContinuationInputs);
+    for (Vertex v = 0; v < graph.vertices(); ++v) {
+      EXPECT_NEAR(inputs[v * kContinuationInputs],
+                  std::max(-8.0, (best[v] - std::ranges::max(best)) / 2), 1e-5);
+    }
+  }
+}
+
+TEST(Orthogonalize, KeepsTheSingularVectorsAndEvensTheValuesOnEveryTarget) {
+  // Two orthogonal rows of very different lengths, which are thus its singular vectors.
+  for (const bool upright : {false, true}) {
+    constexpr int kLong = 21;
+    const auto at = [&](int r, int c) { return upright ? c * 2 + r : r * kLong + c; };
+    std::vector<float> matrix(2 * kLong);
+    matrix[at(0, 0)] = 30, matrix[at(0, 20)] = 40, matrix[at(1, 0)] = -0.8, matrix[at(1, 20)] = 0.6;
+    std::vector<std::vector<float>> results;
+    for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
+      hwy::SetSupportedTargetsForTest(target);
+      Orthogonalize(results.emplace_back(matrix), upright ? kLong : 2, upright ? 2 : kLong);
+    }
+    hwy::SetSupportedTargetsForTest(0);
+    EXPECT_THAT(results, testing::Each(results[0]));
+    for (const int r : {0, 1}) {
+      const float x = results[0][at(r, 0)], y = results[0][at(r, 20)];
+      EXPECT_NEAR(std::hypot(x, y), 0.95, 0.3);
+      EXPECT_NEAR(std::atan2(y, x), std::atan2(matrix[at(r, 20)], matrix[at(r, 0)]), 1e-3);
     }
   }
 }
@@ -85,11 +148,12 @@ TEST(Lookahead, ScoresDependNeitherOnTheBatchNorOnTheVectorTarget) {
     for (size_t i = 0; i < batch.size(); ++i) {
       States one;
       one.Add(batch, i);
-      std::ranges::copy(policy->ScoreRows(one), std::back_inserter(alone));
+      const std::vector<float> scores = *policy->Scores(one);
+      alone.insert(alone.end(), scores.begin(), scores.end());
     }
     for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
       hwy::SetSupportedTargetsForTest(target);
-      EXPECT_EQ(policy->ScoreRows(batch), alone) << hwy::TargetName(target);
+      EXPECT_EQ(*policy->Scores(batch), alone) << hwy::TargetName(target);
     }
     hwy::SetSupportedTargetsForTest(0);
   }
@@ -109,12 +173,12 @@ TEST(Lookahead, IgnoresNumberingScaleAndWhichSideIsWhich) {
   });
   Sides opposite(sides.size());
   std::vector<float> expected(sides.size());
-  const std::vector<float> scores = policy->ScoreVertices(Problem(graph), sides, {}, 3);
+  const std::vector<float> scores = *policy->Scores(StateOf(graph, sides, 3));
   for (Vertex v = 0; v < graph.vertices(); ++v) {
     opposite[renamed[v]] = !sides[v];
     expected[renamed[v]] = scores[v];
   }
-  EXPECT_THAT(policy->ScoreVertices(Problem(Graph(graph.vertices(), edges)), opposite, {}, 3),
+  EXPECT_THAT(*policy->Scores(StateOf(Graph(graph.vertices(), edges), opposite, 3)),
               Pointwise(FloatNear(1e-4), expected));
 }
 

@@ -18,8 +18,9 @@ struct SweepShape {
   static constexpr int kParameters = kHiddenWeights + kOutputs * (kInputs + kHidden);
 };
 
-// A model's tensors, and back. SweepParameters checks that the model is a sweep policy.
-std::vector<Tensor> SweepTensors(std::span<const float> parameters);
+Layout SweepLayout();
+
+// Checks that the model is a sweep policy.
 absl::StatusOr<std::vector<float>> SweepParameters(const Model& model);
 
 }  // namespace kstep

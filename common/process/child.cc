@@ -52,7 +52,9 @@ absl::StatusOr<std::unique_ptr<Child>> Child::Start(const ChildCommand& command)
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, lifeline[0], STDIN_FILENO);
   // An inherited lock or socket would stay held for a moment after the parent's death.
-  posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
+  int kept = STDERR_FILENO;
+  if (command.inherited >= 0) posix_spawn_file_actions_adddup2(&actions, command.inherited, ++kept);
+  posix_spawn_file_actions_addclosefrom_np(&actions, kept + 1);
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);

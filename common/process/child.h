@@ -17,6 +17,7 @@ struct ChildCommand {
   std::filesystem::path program;
   std::vector<std::string> arguments;
   std::map<std::string, std::string> environment;  // Added to this process's.
+  int inherited = -1;  // A descriptor that the child gets as its number 3.
 };
 
 // A child has a process group of its own, so Ctrl-C reaches only the parent. Its standard input is

@@ -30,6 +30,7 @@ ABSL_FLAG(std::string, log_level, "info",
 namespace kstep {
 namespace {
 
+constexpr char kBeforeTraceback[] = "raised an exception:\n";
 constexpr size_t kHelpWidth = 100;
 constexpr size_t kHelpIndent = 30;
 constexpr int kMaxFlagFileDepth = 8;
@@ -40,9 +41,9 @@ std::vector<std::string>& ReadFlagFiles() {
   return paths;
 }
 
-// By name, with whether the command line itself gave it.
-std::map<std::string, bool>& GivenFlags() {
-  static std::map<std::string, bool> given;
+// By name, with the values that the command line itself gave it.
+std::map<std::string, std::vector<std::string>>& GivenFlags() {
+  static std::map<std::string, std::vector<std::string>> given;
   return given;
 }
 
@@ -109,7 +110,8 @@ class Parser {
     }
     if (flag == nullptr) return Invalid("unknown flag --", name, "; --help lists the flags");
     if (std::string error; !flag->ParseFrom(value, &error)) return Invalid(error);
-    GivenFlags()[std::string(flag->Name())] |= depth == 0;
+    std::vector<std::string>& typed = GivenFlags()[std::string(flag->Name())];
+    if (depth == 0) typed.push_back(value);
     return absl::OkStatus();
   }
 
@@ -193,8 +195,13 @@ int Fail(const absl::Status& status, int exit_status) {
     if (absl::FindCommandLineFlag(name) == nullptr) return std::nullopt;
     return absl::StrCat("--", name, value.empty() ? "" : "=", value);
   };
-  std::string line = SpellOptions(status.message(), as_flag);
-  std::ranges::replace_if(line, absl::ascii_iscntrl, ' ');
+  const absl::string_view message = status.message();
+  const size_t traceback = std::min(message.find(kBeforeTraceback), message.size());
+  std::string line = SpellOptions(message.substr(0, traceback), as_flag);
+  std::ranges::replace(line, '\n', ' ');
+  absl::StrAppend(&line, message.substr(traceback));
+  std::ranges::replace_if(
+      line, [](char c) { return absl::ascii_iscntrl(c) && c != '\n'; }, ' ');
   std::fprintf(stderr, "%s: %s\n", program_invocation_short_name, line.c_str());
   return exit_status;
 }
@@ -223,12 +230,30 @@ int RunProgram(int argc, char** argv, const Usage& usage,
 
 bool FlagWasGiven(absl::string_view name) { return GivenFlags().contains(std::string(name)); }
 
+bool FlagWasTyped(absl::string_view name) {
+  return FlagWasGiven(name) && !GivenFlags()[std::string(name)].empty();
+}
+
+std::vector<std::string> FlagValues(absl::string_view name) {
+  if (FlagWasTyped(name)) return GivenFlags()[std::string(name)];
+  if (FlagWasGiven(name)) return {absl::FindCommandLineFlag(name)->CurrentValue()};
+  return {};
+}
+
+std::map<std::string, std::string> FlagTexts(const std::vector<std::string>& flags,
+                                             bool (*test)(absl::string_view)) {
+  std::map<std::string, std::string> texts;
+  for (const std::string& name : flags) {
+    if (test(name)) texts[name] = absl::FindCommandLineFlag(name)->CurrentValue();
+  }
+  return texts;
+}
+
 const std::vector<std::string>& FlagFiles() { return ReadFlagFiles(); }
 
 absl::Status RefuseUnused(const std::vector<std::string>& flags, absl::string_view when) {
   for (const std::string& name : flags) {
-    if (FlagWasGiven(name) && GivenFlags()[name])
-      return Invalid("--", name, " has no effect ", when);
+    if (FlagWasTyped(name)) return Invalid("--", name, " has no effect ", when);
   }
   return absl::OkStatus();
 }

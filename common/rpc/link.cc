@@ -48,6 +48,10 @@ absl::StatusOr<LinkOptions> LinkOptionsFromFlags(Security security) {
   if (!LearnerIsGiven()) return Invalid("--learner=HOST:PORT is needed");
   KSTEP_ASSIGN_OR_RETURN(Address learner,
                          At("--learner", ParseAddress(absl::GetFlag(FLAGS_learner))));
+  return LinkOptionsFromFlags(std::move(security), std::move(learner));
+}
+
+absl::StatusOr<LinkOptions> LinkOptionsFromFlags(Security security, Address learner) {
   const absl::Duration timeout = absl::GetFlag(FLAGS_learner_timeout);
   if (timeout <= absl::ZeroDuration()) return Invalid("--learner_timeout must be more than 0");
   KSTEP_RETURN_IF_ERROR(FallBackOnUsersToken(security));

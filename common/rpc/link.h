@@ -23,6 +23,8 @@ struct LinkOptions {
 FlagGroup LinkFlags();
 bool LearnerIsGiven();
 absl::StatusOr<LinkOptions> LinkOptionsFromFlags(Security security);
+// The same, with the learner's address from elsewhere.
+absl::StatusOr<LinkOptions> LinkOptionsFromFlags(Security security, Address learner);
 
 // A message that is too large would break the stream, which would look like a passing fault.
 absl::Status CheckSize(const google::protobuf::Message& message);

@@ -2,25 +2,51 @@
 
 #include <type_traits>
 
-#include "absl/strings/numbers.h"
 #include "common/base/status.h"
-#include "common/policy/layout.h"
+#include "common/policy/shape.h"
 #include "common/search/search.h"
 
 namespace kstep {
 namespace {
 
-// Where a policy's defaults differ from the declared ones.
-SettingsText DefaultsOf(const std::string& policy) {
-  if (policy != "sweep") return {};
-  return {{"family", "erdos_renyi,regular,barabasi_albert,torus,geometric,triangulations"},
-          {"nodes", "500..2000"},
-          {"p", "0.002..0.03"},
-          {"degree", "4..20"},
-          {"weights", "unit,signed,uniform,gaussian,heavy_tailed"},
-          {"balance", "rl"},
-          {"schedule_updates", "1000"},
-          {"evaluate_every", "100"}};
+// From this product of k and the vertices on, a state costs so much that small units pay.
+constexpr int kLargeTask = 200;
+
+// Where the defaults for this policy, network and task differ from the declared ones.
+SettingsText DefaultsFor(const Settings& task, bool has_module) {
+  if (task.policy == PolicyKind::kSweep) {
+    return {{"family", "erdos_renyi,regular,barabasi_albert,torus,geometric,triangulations"},
+            {"nodes", "500..2000"},
+            {"p", "0.002..0.03"},
+            {"degree", "4..20"},
+            {"weights", "unit,signed,uniform,gaussian,heavy_tailed"},
+            {"balance", "rl"},
+            {"optimizer", "adam"},
+            {"schedule_updates", "1000"},
+            {"evaluate_every", "100"}};
+  }
+  SettingsText defaults;
+  // A trajectory of more flips reaches further through the graph, and has more shapes.
+  if (task.k > 3) defaults = {{"width", "32"}, {"layers", "8"}, {"screen", "24"}};
+  // On the paper's own task they would leave the network nothing to learn.
+  if (task.k > 3 || task.problem.items != Settings().problem.items) {
+    defaults["continuations"] = "true";
+  }
+  if (int64_t{task.k} * task.nodes.high >= kLargeTask) {
+    defaults.insert({{"units", "32"},
+                     {"shard_units", "2"},
+                     {"unit_labels", "3"},
+                     {"unit_starts", "2"},
+                     {"screen", "24"},
+                     {"schedule_updates", "2000"},
+                     {"validation_states", "2000"}});
+  }
+  // A module's forward pass costs far more than ours, so less screening pays.
+  if (has_module) {
+    defaults["screen"] = "6";
+    defaults.insert({{"schedule_updates", "2000"}, {"validation_states", "2000"}});
+  }
+  return defaults;
 }
 
 template <typename T>
@@ -47,6 +73,15 @@ absl::Status Parse(const SettingsText& text, const char* name, double lowest, do
                  highest);
 }
 
+absl::StatusOr<Settings> ParseAll(const SettingsText& text) {
+  Settings settings;
+#define KSTEP_SETTING(group, type, name, value, lowest, highest, help) \
+  KSTEP_RETURN_IF_ERROR(Parse(text, #name, lowest, highest, &settings.name));
+#include "common/settings/settings.inc"
+#undef KSTEP_SETTING
+  return settings;
+}
+
 // The expected vertices and edges of the largest graph of `nodes` vertices.
 double LargestGraph(const Settings& settings, double nodes) {
   return nodes * (1 + LargestDegree(settings.Source().distribution, nodes) / 2);
@@ -63,14 +98,15 @@ absl::Status CheckTogether(const Settings& settings) {
     return Invalid("--k=", settings.k, " is more than the ", settings.nodes.low,
                    " vertices of --nodes");
   }
+  if (settings.min_k > settings.k) return Invalid("--min_k is more than --k");
   if (settings.label_k > settings.k) return Invalid("--label_k is more than --k");
   if (settings.label_nodes > 0 && settings.label_nodes < settings.k) {
     return Invalid("--label_nodes is less than --k");
   }
   if (LargestGraph(settings, std::max(settings.nodes.high, settings.label_nodes)) >
       kMaxTrainingGraphSize) {
-    return Invalid("--nodes with this --p or --degree passes the limit of ", kMaxTrainingGraphSize,
-                   " vertices and edges in a training graph");
+    return Invalid("--nodes with this --p, --degree or --problem passes the limit of ",
+                   kMaxTrainingGraphSize, " vertices and edges in a training graph");
   }
   return absl::OkStatus();
 }
@@ -78,7 +114,7 @@ absl::Status CheckTogether(const Settings& settings) {
 }  // namespace
 
 ProblemSource Settings::Source(std::vector<Problem> own) const {
-  ProblemSource source{.distribution = {family, nodes, p, degree, weights},
+  ProblemSource source{.distribution = {family, nodes, p, degree, weights, problem},
                        .own_share = graph_share};
   for (Problem& problem : own)
     source.own.push_back(std::make_shared<const Problem>(std::move(problem)));
@@ -94,17 +130,9 @@ SettingsText ToText(const Settings& settings) {
 }
 
 absl::StatusOr<Settings> FromText(SettingsText text) {
-  if (text.contains("policy")) text.merge(DefaultsOf(text["policy"]));
-  Settings settings;
-  // A trajectory of more flips reaches further through the graph, and has more shapes.
-  if (int k; text.contains("k") && absl::SimpleAtoi(text["k"], &k) && k > 3) {
-    settings.width = 32;
-    settings.layers = 8;
-  }
-#define KSTEP_SETTING(group, type, name, value, lowest, highest, help) \
-  KSTEP_RETURN_IF_ERROR(Parse(text, #name, lowest, highest, &settings.name));
-#include "common/settings/settings.inc"
-#undef KSTEP_SETTING
+  KSTEP_ASSIGN_OR_RETURN(const Settings task, ParseAll(text));
+  text.merge(DefaultsFor(task, !text["network"].empty()));
+  KSTEP_ASSIGN_OR_RETURN(Settings settings, ParseAll(text));
   KSTEP_RETURN_IF_ERROR(CheckTogether(settings));
   return settings;
 }

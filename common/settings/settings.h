@@ -9,7 +9,7 @@
 #include "absl/status/statusor.h"
 #include "common/evaluation/draw.h"
 #include "common/graph/generate.h"
-#include "common/policy/model.h"
+#include "common/policy/shape.h"
 
 namespace kstep {
 
@@ -21,8 +21,8 @@ inline auto Names(Balance) {
   return std::array{"normalized", "sum", "il", "rl", "schedule", "project"};
 }
 
-enum class OptimizerKind { kAdam, kSgd };
-inline auto Names(OptimizerKind) { return std::array{"adam", "sgd"}; }
+enum class OptimizerKind { kAdam, kSgd, kMuon };
+inline auto Names(OptimizerKind) { return std::array{"adam", "sgd", "muon"}; }
 
 // No graph that is trained on has more vertices and edges together.
 inline constexpr size_t kMaxTrainingGraphSize = 250'000;
@@ -34,6 +34,7 @@ struct Settings {
 
   // The random graphs that these settings describe, mixed with the user's `own` problems.
   ProblemSource Source(std::vector<Problem> own = {}) const;
+  Shape shape() const { return {width, layers, continuations}; }
   bool imitates() const { return balance != Balance::kRl; }
   bool reinforces() const { return balance != Balance::kIl; }
 };
@@ -43,8 +44,8 @@ using SettingsText = std::map<std::string, std::string>;
 
 SettingsText ToText(const Settings& settings);
 
-// A setting that `text` lacks takes its policy's default, and names that are no settings are passed
-// over. Errors name the flag.
+// A setting that `text` lacks takes its default for that policy, network and task, and names that
+// are no settings are passed over. Errors name the flag.
 absl::StatusOr<Settings> FromText(SettingsText text);
 
 }  // namespace kstep

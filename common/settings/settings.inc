@@ -7,12 +7,18 @@ KSTEP_SETTING("task", PolicyKind, policy, PolicyKind::kLookahead, 0, 0,
               "What to train: lookahead, which predicts the best flip, or sweep, the solver")
 KSTEP_SETTING("task", uint64_t, seed, 1, 0, 2e19, "Where all chance starts from")
 KSTEP_SETTING("task", int, k, 3, 1, kMaxFlips, "How many flips to look ahead")
+KSTEP_SETTING("task", int, min_k, 0, 0, kMaxFlips,
+              "Each work unit draws its own k, from this up to --k; 0 means --k itself")
 KSTEP_SETTING("task", bool, exactly, false, 0, 0, "Flip exactly k vertices, and not at most k")
 KSTEP_SETTING("task", LabelRule, label, LabelRule::kSet, 0, 0,
               "Imitate the whole set of optimal moves, or one of them drawn at random: set or one")
 KSTEP_SETTING("task", StateKind, states, StateKind::kMixed, 0, 0,
               "The states to train on: mixed, random or local")
 
+// Its flag is the one that every program reads files with.
+#ifndef KSTEP_DEFINING_FLAGS
+KSTEP_SETTING("graphs", List<ProblemType>, problem, GraphDistribution().problems, 0, 0, "")
+#endif
 KSTEP_SETTING("graphs", List<Family>, family, GraphDistribution().families, 0, 0,
               kstep::kFamilyHelp)
 KSTEP_SETTING("graphs", Range<int>, nodes, GraphDistribution().nodes, 1, 100000,
@@ -28,16 +34,23 @@ KSTEP_SETTING("graphs", double, graph_share, 1, 0, 1,
 KSTEP_SETTING("graphs", double, holdout, 0.2, 0, 0.9,
               "With --graphs, the share of them kept for validation alone")
 
-KSTEP_SETTING("network", int, width, 16, 16, 1024, "Channels for each vertex, a multiple of 16; 32 by default if --k is above 3")
+KSTEP_SETTING("network", int, width, 16, 16, 1024,
+              "Channels for each vertex, a multiple of 16; 32 by default if --k is above 3")
 KSTEP_SETTING("network", int, layers, 5, 1, 64, "Residual layers; 8 by default if --k is above 3")
+KSTEP_SETTING("network", bool, continuations, false, 0, 0,
+              "Tell each vertex what greedy flips after it would gain; on by default unless the "
+              "task is Max-Cut with --k up to 3")
 
 KSTEP_SETTING("work", int, units, 2, 1, 4096,
-              "Work units in each update. Raise it to use more actors")
+              "Work units in each update; more keep more workers busy. A large task, where k times "
+              "the vertices is 200 or more, by default has 32 smaller ones")
+KSTEP_SETTING("work", int, shard_units, 1, 1, 4096,
+              "Units in each shard, whose gradient one thread takes")
 KSTEP_SETTING("work", int, lag, 1, 0, 64,
               "How many updates old the actors' weights are; 0 is synchronous and on-policy")
-KSTEP_SETTING("work", int, unit_labels, 24, 1, 16384, "Labelled states that a unit brings")
-KSTEP_SETTING("work", int, unit_starts, 16, 1, 16384, "States that a unit starts episodes from")
-KSTEP_SETTING("work", int, screen, 24, 1, 1024,
+KSTEP_SETTING("work", int, unit_labels, 16, 1, 16384, "Labelled states that a unit brings")
+KSTEP_SETTING("work", int, unit_starts, 8, 1, 16384, "States that a unit starts episodes from")
+KSTEP_SETTING("work", int, screen, 56, 1, 1024,
               "Draw this many times as many of both, and keep the hardest")
 KSTEP_SETTING("work", int, group, 8, 2, 256,
               "Episodes from each start; their mean return is the baseline")
@@ -63,14 +76,15 @@ KSTEP_SETTING("update", double, rl_weight, 1, 0, 1e9, "RL's fixed weight, under 
 KSTEP_SETTING("update", double, reward_scale, 1, 1e-9, 1e9, "What rewards are multiplied by")
 KSTEP_SETTING("update", double, clip, 0.2, 0.001, 100,
               "How far from 1 a probability ratio may go before its episode stops counting")
-KSTEP_SETTING("update", OptimizerKind, optimizer, OptimizerKind::kAdam, 0, 0, "adam or sgd")
+KSTEP_SETTING("update", OptimizerKind, optimizer, OptimizerKind::kMuon, 0, 0,
+              "muon (on matrices, with Adam on the rest), adam or sgd")
 KSTEP_SETTING("update", double, learning_rate, 0.01, 0, 1e6, "The learning rate at its peak")
 KSTEP_SETTING("update", int64_t, schedule_updates, 10000, 1, 1e12,
               "The updates over which the learning rate falls; a new run takes --updates if more")
 KSTEP_SETTING("update", double, average, 0.1, 0, 1,
               "The model is a running mean of the weights, over about this share of the updates")
 KSTEP_SETTING("update", int, torch_threads, 1, 1, 1024,
-              "Threads for Torch and BLAS. Their number changes how sums round")
+              "Threads for each call of a network in PyTorch. Their number changes how sums round")
 
 KSTEP_SETTING("validation", int64_t, evaluate_every, 0, 0, 1e12,
               "Updates between evaluations; 0 starts at 10 and spreads out as the run goes on")

@@ -49,7 +49,8 @@ absl::StatusOr<Searches> Searches::Create(const Problem& problem, const SolveOpt
     KSTEP_ASSIGN_OR_RETURN(const auto parameters, At("`model`", SweepParameters(model)));
     searches.sweep_ = SweepPolicy::Shared(parameters);
   } else if (options.method == Method::kPolicy) {
-    const Model& model = options.model ? *options.model : BuiltInModel(LookaheadModelFor(problem));
+    const Model& model =
+        options.model ? *options.model : BuiltInModel(LookaheadModelFor(problem, options.k));
     KSTEP_ASSIGN_OR_RETURN(searches.lookahead_, At("`model`", LookaheadPolicy::FromModel(model)));
     KSTEP_RETURN_IF_ERROR(searches.lookahead_.CheckTask(options.k, searches.lookahead_.exactly()));
   }

@@ -4,6 +4,8 @@
 #include <numeric>
 #include <utility>
 
+#include "common/base/status.h"
+
 namespace kstep {
 namespace {
 
@@ -29,7 +31,7 @@ class WindowedPolicy {
       if (centre_in_[seed_] == call_ || graph_.degree(seed_) == 0) continue;
       if (budget.Spent()) break;
       ChooseWindow();
-      Follow(StateOfWindow(cut), flips);
+      KSTEP_RETURN_IF_ERROR(Follow(StateOfWindow(cut), flips));
     }
     return absl::OkStatus();
   }
@@ -74,12 +76,12 @@ class WindowedPolicy {
     return state;
   }
 
-  void Follow(States state, std::vector<Vertex>& flips) const {
+  absl::Status Follow(States state, std::vector<Vertex>& flips) const {
     std::vector<Vertex> free = window_;
     double gain = 0, best_gain = scale_.tolerance;
     size_t best_length = 0;
     while (true) {
-      const std::vector<float> scores = policy_.ScoreRows(state);
+      KSTEP_ASSIGN_OR_RETURN(const std::vector<float> scores, policy_.Scores(state));
       const auto move = static_cast<uint32_t>(std::ranges::max_element(scores) - scores.begin());
       flips.push_back(free[move]);
       free.erase(free.begin() + move);
@@ -94,6 +96,7 @@ class WindowedPolicy {
       state = std::move(next);
     }
     flips.resize(best_length);
+    return absl::OkStatus();
   }
 
   const Graph& graph_;

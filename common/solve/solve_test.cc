@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "common/graph/cut.h"
-#include "common/policy/layout.h"
+#include "common/policy/highway_network.h"
 #include "common/search/search.h"
 #include "common/solve/restarts.h"
 #include "common/solve/sweep_policy.h"
@@ -21,11 +21,12 @@ using testing::HasSubstr;
 // The promises hold whatever the weights, so these are untrained.
 const Model* UntrainedModel(Method method) {
   Random random({1});
-  static const Model sweep = {.policy = PolicyKind::kSweep,
-                              .tensors = SweepTensors(SweepPolicy::InitialParameters(random))};
+  static const Model sweep = {
+      .policy = PolicyKind::kSweep,
+      .tensors = SweepLayout().ToTensors(SweepPolicy::InitialParameters(random))};
   static const Model lookahead = {
       .settings = {{"k", "3"}, {"exactly", "false"}, {"width", "16"}, {"layers", "1"}},
-      .tensors = ToTensors({}, InitialWeights({}, random))};
+      .tensors = LayoutOf({}).ToTensors(*HighwayNetwork({}).InitialWeights(1))};
   return method == Method::kSweep ? &sweep : &lookahead;
 }
 

@@ -14,6 +14,8 @@ bool AllFinite(const google::protobuf::RepeatedField<double>& values) {
   return std::ranges::all_of(values, [](double value) { return std::isfinite(value); });
 }
 
+}  // namespace
+
 absl::Status Check(const v1::States& proto) {
   const int states = proto.sizes_size(), edges = proto.u_size();
   if (proto.steps_left_size() != states || proto.typical_weights_size() != states ||
@@ -45,8 +47,6 @@ absl::Status Check(const v1::States& proto) {
   return edge == edges ? absl::OkStatus() : Invalid("states: an edge lies past the last row");
 }
 
-}  // namespace
-
 void ToProto(const States& states, v1::States* proto) {
   proto->Clear();
   proto->mutable_steps_left()->Add(states.steps_left.begin(), states.steps_left.end());
@@ -77,8 +77,7 @@ void ToProto(const States& states, v1::States* proto) {
   }
 }
 
-absl::Status AppendFromProto(const v1::States& proto, States* states) {
-  KSTEP_RETURN_IF_ERROR(Check(proto));
+void AppendFromProto(const v1::States& proto, States* states) {
   std::vector<uint32_t> cursors(proto.gains_size());
   for (const uint32_t row : proto.u()) ++cursors[row];
   for (const uint32_t row : proto.v()) ++cursors[row];
@@ -101,7 +100,6 @@ absl::Status AppendFromProto(const v1::States& proto, States* states) {
       states->couplings[at_u] = states->couplings[at_v] = proto.couplings(edge);
     }
   }
-  return absl::OkStatus();
 }
 
 }  // namespace kstep

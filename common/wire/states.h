@@ -9,7 +9,9 @@ namespace kstep {
 
 void ToProto(const States& states, v1::States* proto);
 
-// Checks everything, and adds the states to the end of `states`, which an error leaves unusable.
-absl::Status AppendFromProto(const v1::States& proto, States* states);
+absl::Status Check(const v1::States& proto);
+
+// The message has passed that check.
+void AppendFromProto(const v1::States& proto, States* states);
 
 }  // namespace kstep

@@ -28,7 +28,8 @@ TEST(WireStates, AppendWhatWasSent) {
   ToProto(sent, &proto);
   States expected = sent, received = sent;
   for (size_t i = 0; i < sent.size(); ++i) expected.Add(sent, i);
-  ASSERT_TRUE(AppendFromProto(proto, &received).ok());
+  ASSERT_TRUE(Check(proto).ok());
+  AppendFromProto(proto, &received);
   EXPECT_EQ(received.starts, expected.starts);
   EXPECT_EQ(received.steps_left, expected.steps_left);
   EXPECT_EQ(received.gains, expected.gains);
@@ -54,7 +55,7 @@ TEST(WireStates, RefuseWhatIsMalformed) {
     ToProto(SomeStates(), &proto);
     fault(proto);
     States states;
-    EXPECT_TRUE(absl::IsInvalidArgument(AppendFromProto(proto, &states))) << &fault - faults;
+    EXPECT_TRUE(absl::IsInvalidArgument(Check(proto))) << &fault - faults;
   }
 }
 

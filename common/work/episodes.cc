@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "common/base/status.h"
+
 namespace kstep {
 namespace {
 
@@ -18,8 +20,8 @@ uint32_t Sample(std::span<const float> probabilities, Random& random) {
 
 }  // namespace
 
-Episodes Play(Shape shape, std::span<const float> weights, States starts, int group, bool exactly,
-              Random& random) {
+absl::StatusOr<Episodes> Play(const Policy& policy, States starts, int group, bool exactly,
+                              Random& random) {
   constexpr uint32_t kUnseen = ~uint32_t{0};
   const uint32_t steps = starts.steps_left.front();
   Episodes played{.episodes = std::vector<Episode>(starts.size() * group)};
@@ -33,7 +35,7 @@ Episodes Play(Shape shape, std::span<const float> weights, States starts, int gr
   ScoredStates scored{std::move(starts)};
   States& level = scored.states;
   for (uint32_t step = 0; step < steps; ++step) {
-    scored.Score(shape, weights);
+    KSTEP_RETURN_IF_ERROR(scored.Score(policy));
     // Episodes that make the same move share the next state, and so its forward pass.
     States next;
     std::vector<uint32_t> leads_to(level.rows(), kUnseen);
@@ -49,6 +51,7 @@ Episodes Play(Shape shape, std::span<const float> weights, States starts, int gr
       if (child == kUnseen && step + 1 < steps) {
         child = next.size();
         next.AddAfterFlip(level, state, row);
+        played.ways.push_back(episode.moves.back());
       }
       at[i] = child;
     }

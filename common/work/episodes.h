@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "common/graph/random.h"
-#include "common/policy/layout.h"
 #include "common/work/scored_states.h"
 
 namespace kstep {
@@ -22,12 +21,13 @@ struct Episode {
 };
 
 struct Episodes {
-  ScoredStates met;               // The starts, then each other state, once for each way to it.
-  std::vector<Episode> episodes;  // `group` for each start, in the order of the starts.
+  ScoredStates met;                 // The starts, then each other state, once for each way to it.
+  std::vector<Episode::Move> ways;  // For each of those others, the move that leads to it.
+  std::vector<Episode> episodes;    // `group` for each start, in the order of the starts.
 };
 
 // An episode makes as many distinct flips as its start has steps left, which is the same for all.
-Episodes Play(Shape shape, std::span<const float> weights, States starts, int group, bool exactly,
-              Random& random);
+absl::StatusOr<Episodes> Play(const Policy& policy, States starts, int group, bool exactly,
+                              Random& random);
 
 }  // namespace kstep

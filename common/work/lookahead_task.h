@@ -9,6 +9,7 @@
 
 namespace kstep {
 
-std::unique_ptr<Task> MakeLookaheadTask(const Settings& settings, ProblemSource graphs);
+std::unique_ptr<Task> MakeLookaheadTask(const Settings& settings, ProblemSource graphs,
+                                        std::shared_ptr<const Network> network);
 
 }  // namespace kstep

@@ -4,13 +4,14 @@
 #include <numeric>
 #include <utility>
 
-#include "common/policy/lookahead.h"
+#include "common/base/status.h"
 
 namespace kstep {
 
-void ScoredStates::Score(Shape shape, std::span<const float> weights) {
-  probabilities = ScoreRows(shape, weights, states);
+absl::Status ScoredStates::Score(const Policy& policy) {
+  KSTEP_ASSIGN_OR_RETURN(probabilities, policy.network.Scores(policy.weights, states));
   Softmax(states, probabilities);
+  return absl::OkStatus();
 }
 
 void ScoredStates::Add(const ScoredStates& from, size_t state) {

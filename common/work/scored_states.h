@@ -5,8 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "common/policy/layout.h"
-#include "common/policy/states.h"
+#include "common/work/policy.h"
 
 namespace kstep {
 
@@ -15,7 +14,7 @@ struct ScoredStates {
   std::vector<float> probabilities;  // For each row.
 
   // Sets the probabilities of all the states.
-  void Score(Shape shape, std::span<const float> weights);
+  absl::Status Score(const Policy& policy);
   void Add(const ScoredStates& from, size_t state);
 };
 

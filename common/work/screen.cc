@@ -3,10 +3,8 @@
 
 #include "common/base/status.h"
 #include "common/evaluation/labels.h"
-#include "common/policy/layout.h"
 #include "common/wire/graph_hash.h"
 #include "common/wire/states.h"
-#include "common/work/lookahead_task.h"
 #include "common/work/scored_states.h"
 #include "common/work/task.h"
 
@@ -36,8 +34,9 @@ void KeepOneMember(std::span<uint8_t> label, Random& random) {
 }  // namespace
 
 absl::StatusOr<v1::LabelledStates> Screen(const v1::Candidates& candidates) {
+  KSTEP_RETURN_IF_ERROR(Check(candidates.states()));
   States states;
-  KSTEP_RETURN_IF_ERROR(AppendFromProto(candidates.states(), &states));
+  AppendFromProto(candidates.states(), &states);
   const std::span<const float> probabilities(candidates.probabilities().data(),
                                              candidates.probabilities_size());
   if (probabilities.size() != states.rows() || candidates.keep() > states.size() ||
@@ -65,9 +64,8 @@ std::string ScreenProbe() {
   settings.unit_starts = settings.unit_labels = settings.screen = 4;
   settings.weights = {{Weights::kUnit, Weights::kGaussian}};
   settings.label = LabelRule::kOne;
-  Random random({kInitialWeightsStream});
-  const auto output = MakeLookaheadTask(settings, settings.Source())
-                          ->Act({}, InitialWeights({settings.width, settings.layers}, random));
+  const std::unique_ptr<Task> task = MakeTask(settings, {});
+  const auto output = task->Act({}, *task->InitialWeights());
   return ContentHash(Screen(*output->candidates)->SerializeAsString());
 }
 

@@ -17,13 +17,49 @@ constexpr double kFirstReach = 0.8;
 constexpr double kLastPerturbation = 0.4;  // As a share of the first.
 constexpr int kUnreducedOneIn = 4;         // So that --noreduce meets nothing new.
 
+// Replica r and replica r + kMirroredPairs are perturbed in opposite directions.
+constexpr int kMirroredPairs = kReplicas / 2;
+
+// For each parameter, bit r is set if replica r has it raised, and clear if lowered. Whoever takes
+// the gradient draws these again, so that only the cuts need to be sent.
+std::vector<uint32_t> Perturbations(uint64_t seed, UnitId unit, int run) {
+  Random random({kTrainingStream, seed, static_cast<uint64_t>(unit.update),
+                 static_cast<uint64_t>(unit.index), static_cast<uint64_t>(run)});
+  std::vector<uint32_t> raised(SweepPolicy::kParameters);
+  for (uint32_t& bits : raised) {
+    const auto half = static_cast<uint32_t>(random.Below(1 << kMirroredPairs));
+    bits = half | ~half << kMirroredPairs;
+  }
+  return raised;
+}
+
+// A replica's reward is its rank in its run, so that every graph counts alike. It rises faster than
+// the rank, because a solve keeps only its best replicas. Equal cuts share a rank.
+std::array<double, kReplicas> Rewards(std::span<const double> cuts) {
+  double largest = 0;
+  for (const double cut : cuts) largest = std::max(largest, std::abs(cut));
+  const double rounding = 1e-12 * largest;
+  std::array<double, kReplicas> rewards;
+  for (int r = 0; r < kReplicas; ++r) {
+    double rank = 0;
+    for (const double cut : cuts) rank += (cuts[r] > cut + rounding) + (cuts[r] >= cut - rounding);
+    rank /= 2 * kReplicas;
+    rewards[r] = rank * std::sqrt(rank);
+  }
+  return rewards;
+}
+
 class SweepTask : public Task {
  public:
   SweepTask(const Settings& settings, ProblemSource graphs)
       : settings_(settings), graphs_(std::move(graphs)) {}
 
-  size_t parameters() const override { return SweepPolicy::kParameters; }
-  bool NeedsLabels(int64_t) const override { return false; }
+  const NetworkInfo& network() const override { return network_; }
+  absl::StatusOr<std::vector<float>> InitialWeights() const override {
+    Random random({kInitialWeightsStream, settings_.seed});
+    return SweepPolicy::InitialParameters(random);
+  }
+  bool NeedsLabels() const override { return false; }
 
   absl::StatusOr<ActorOutput> Act(UnitId unit, std::span<const float> weights) const override {
     const double progress =
@@ -47,6 +83,31 @@ class SweepTask : public Task {
     return output;
   }
 
+  // Each parameter moves towards the side of each mirrored pair that did better.
+  absl::StatusOr<v1::ShardGradient> Differentiate(const v1::Shard& shard,
+                                                  std::span<const float> weights) const override {
+    v1::ShardGradient result;
+    result.mutable_gradient()->Resize(weights.size(), 0);
+    float* const gradient = result.mutable_gradient()->mutable_data();
+    UnitId unit = {shard.update(), static_cast<int>(shard.first_unit())};
+    for (const v1::Rollouts& rollouts : shard.rollouts()) {
+      KSTEP_RETURN_IF_ERROR(Check(rollouts));
+      for (int run = 0; run < settings_.unit_runs; ++run) {
+        const auto rewards = Rewards({&rollouts.cuts()[run * kReplicas], kReplicas});
+        const std::vector<uint32_t> raised = Perturbations(settings_.seed, unit, run);
+        for (int r = 0; r < kMirroredPairs; ++r) {
+          const auto lead = static_cast<float>(2 * (rewards[r] - rewards[r + kMirroredPairs]));
+          for (size_t i = 0; i < raised.size(); ++i)
+            gradient[i] += (raised[i] >> r) & 1 ? -lead : lead;
+        }
+      }
+      ++unit.index;
+    }
+    result.set_terms(shard.rollouts_size() * settings_.unit_runs * kReplicas);
+    result.set_states(result.terms());
+    return result;
+  }
+
   absl::Status Check(const v1::Rollouts& rollouts) const override {
     if (rollouts.cuts_size() != settings_.unit_runs * kReplicas ||
         !std::ranges::all_of(rollouts.cuts(), [](double cut) { return std::isfinite(cut); })) {
@@ -59,15 +120,25 @@ class SweepTask : public Task {
     return Invalid("the sweep policy takes no labelled states");
   }
 
-  std::string Probe() const override {
-    Settings small = settings_;
-    small.unit_runs = 2;
-    small.sweeps = {20};
-    const ActorOutput output = *SweepTask(small, graphs_).Act({}, InitialSweepWeights(0));
-    return ContentHash(output.rollouts.SerializeAsString());
+  absl::StatusOr<std::string> ActorProbe() const override {
+    return ContentHash(Small(graphs_).Act({}, *InitialWeights())->rollouts.SerializeAsString());
+  }
+
+  absl::StatusOr<std::string> GradientProbe() const override {
+    const SweepTask small = Small({});
+    v1::Shard shard;
+    *shard.add_rollouts() = small.Act({}, *InitialWeights())->rollouts;
+    return ContentHash(small.Differentiate(shard, *InitialWeights())->SerializeAsString());
   }
 
  private:
+  SweepTask Small(ProblemSource graphs) const {
+    Settings small = settings_;
+    small.unit_runs = 2;
+    small.sweeps = {20};
+    return {small, std::move(graphs)};
+  }
+
   std::array<double, kReplicas> RollOut(const SweepPolicy::Weights& weights, double progress,
                                         Random& random) const {
     const std::shared_ptr<const Problem> drawn = graphs_.Draw(random);
@@ -85,25 +156,10 @@ class SweepTask : public Task {
 
   const Settings settings_;
   const ProblemSource graphs_;
+  const NetworkInfo network_ = {.layout = SweepLayout()};
 };
 
 }  // namespace
-
-std::vector<float> InitialSweepWeights(uint64_t seed) {
-  Random random({kInitialWeightsStream, seed});
-  return SweepPolicy::InitialParameters(random);
-}
-
-std::vector<uint32_t> Perturbations(uint64_t seed, UnitId unit, int run) {
-  Random random({kTrainingStream, seed, static_cast<uint64_t>(unit.update),
-                 static_cast<uint64_t>(unit.index), static_cast<uint64_t>(run)});
-  std::vector<uint32_t> raised(SweepPolicy::kParameters);
-  for (uint32_t& bits : raised) {
-    const auto half = static_cast<uint32_t>(random.Below(1 << kMirroredPairs));
-    bits = half | ~half << kMirroredPairs;
-  }
-  return raised;
-}
 
 Graph CoreOf(const Graph& graph) {
   const Reduction<double> reduction(graph);

@@ -1,29 +1,30 @@
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <set>
 
 #include "common/evaluation/labels.h"
 #include "common/graph/cut.h"
+#include "common/policy/highway_network.h"
 #include "common/wire/states.h"
 #include "common/work/episodes.h"
-#include "common/work/lookahead_task.h"
+#include "common/work/losses.h"
+#include "common/work/task.h"
 #include "gmock/gmock.h"
 
 namespace kstep {
 namespace {
 
-std::vector<float> SomeWeights() {
-  Random random({1});
-  return InitialWeights({Settings().width, Settings().layers}, random);
-}
+std::vector<float> SomeWeights() { return *MakeTask({}, {})->InitialWeights(); }
 
 ActorOutput Act(const Settings& settings, UnitId unit = {}) {
-  return *MakeLookaheadTask(settings, settings.Source())->Act(unit, SomeWeights());
+  return *MakeTask(settings, {})->Act(unit, SomeWeights());
 }
 
 States Decode(const v1::States& proto) {
   States states;
-  EXPECT_TRUE(AppendFromProto(proto, &states).ok());
+  EXPECT_TRUE(Check(proto).ok());
+  AppendFromProto(proto, &states);
   return states;
 }
 
@@ -35,7 +36,7 @@ TEST(Episodes, ReturnsEqualTheCutsRecomputedFromTheFlips) {
     States starts;
     starts.Add(Problem(graph), start, {}, 4);
     const Episodes played =
-        Play({Settings().width, Settings().layers}, SomeWeights(), starts, 50, exactly, random);
+        *Play({HighwayNetwork(Settings().shape()), SomeWeights()}, starts, 50, exactly, random);
     for (const Episode& episode : played.episodes) {
       std::vector<Vertex> free(graph.vertices());
       std::iota(free.begin(), free.end(), 0);
@@ -50,6 +51,74 @@ TEST(Episodes, ReturnsEqualTheCutsRecomputedFromTheFlips) {
       EXPECT_NEAR(episode.result * ScaleOf(Problem(graph)).typical,
                   exactly ? improvements.back() : std::ranges::max(improvements), 1e-9);
     }
+  }
+}
+
+// Holds a loss to its definition on the probabilities, and its derivatives to finite differences.
+void ExpectLoss(auto loss, auto definition) {
+  Random random({3});
+  const auto defined = [&](const std::vector<float>& scores) {
+    std::vector<double> p;
+    for (const double score : scores) p.push_back(std::exp(score));
+    const double total = std::accumulate(p.begin(), p.end(), 0.0);
+    for (double& each : p) each /= total;
+    return definition(p);
+  };
+  for (int trial = 0; trial < 50; ++trial) {
+    std::vector<float> scores(4);
+    for (float& score : scores) score = random.Gaussian();
+    std::vector<float> slopes = scores;
+    EXPECT_NEAR(loss(slopes), defined(scores), 1e-5);
+    for (size_t v = 0; v < scores.size(); ++v) {
+      std::vector<float> above = scores;
+      above[v] += 1e-5;
+      EXPECT_NEAR(slopes[v], (defined(above) - defined(scores)) / (above[v] - scores[v]), 1e-3);
+    }
+  }
+}
+
+TEST(Losses, ImitationIsMinusTheLogOfTheLabelsProbability) {
+  const std::vector<uint8_t> optimal = {1, 0, 1, 0};
+  ExpectLoss([&](std::span<float> scores) { return ImitationLoss(optimal, scores); },
+             [](const std::vector<double>& p) { return -std::log(p[0] + p[2]); });
+  std::vector<float> far = {-500, 500, -501, 0};
+  EXPECT_NEAR(ImitationLoss(optimal, far), 1000 - std::log1p(std::exp(-1)), 1e-3);
+}
+
+TEST(Losses, ReinforcementIsTheClippedSurrogate) {
+  const std::vector<PlayedMove> moves = {{0, 0.25, 2}, {1, 0.3, -1}, {0, 0.25, -0.5}};
+  ExpectLoss([&](std::span<float> scores) { return ReinforcementLoss(moves, 0.2, scores); },
+             [&](const std::vector<double>& p) {
+               double loss = 0;
+               for (const auto [row, probability, advantage] : moves) {
+                 const double r = p[row] / probability;
+                 loss -= std::min(r * advantage, std::clamp(r, 0.8, 1.2) * advantage);
+               }
+               return loss;
+             });
+}
+
+TEST(LookaheadTask, AShardsGradientIsThatOfItsLoss) {
+  Settings settings;
+  settings.weights = {{Weights::kGaussian}}, settings.screen = 1, settings.clip = 100;
+  const auto task = MakeTask(settings, {});
+  v1::Shard shards[2];
+  for (const int index : {0, 1}) {
+    const ActorOutput output = Act(settings, {0, index});
+    *shards[0].add_rollouts() = output.rollouts;
+    *shards[1].add_labelled() = *Screen(*output.candidates);
+  }
+  for (const v1::Shard& shard : shards) {
+    const v1::ShardGradient at = *task->Differentiate(shard, SomeWeights());
+    double squares = 0;
+    for (const double slope : at.gradient()) squares += slope * slope;
+    const auto loss_after = [&](double step) {
+      std::vector<float> weights = SomeWeights();
+      for (int i = 0; i < at.gradient_size(); ++i) weights[i] += step * at.gradient(i);
+      return task->Differentiate(shard, weights)->loss();
+    };
+    const double step = 1e-3 / std::sqrt(squares);
+    EXPECT_NEAR((loss_after(step) - loss_after(-step)) / (2 * step), squares, 0.02 * squares);
   }
 }
 
@@ -82,7 +151,7 @@ TEST(LookaheadTask, LimitsOnLabelsHold) {
 }
 
 TEST(LookaheadTask, AcceptsItsOwnOutputAndRefusesItOnceChanged) {
-  const auto task = MakeLookaheadTask({}, {});
+  const auto task = MakeTask({}, {});
   ActorOutput output = Act({});
   v1::LabelledStates labelled = *Screen(*output.candidates);
   EXPECT_TRUE(task->Check(output.rollouts).ok());

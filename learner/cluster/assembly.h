@@ -1,51 +1,52 @@
-// One update's units, put together from parts that come in any order and any number of times.
+// One update's shards, put together from parts of units that come in any order and any number of
+// times.
 #pragma once
 
+#include <optional>
+#include <set>
 #include <vector>
 
 #include "common/work/task.h"
 
 namespace kstep {
 
+// How an update's batch is cut. Each group of `shard_units` units has a shard for its rollouts, and
+// then one for its labels, if there are any.
+struct BatchShape {
+  int streams() const { return 1 + has_labels; }
+  int shards() const { return (units + shard_units - 1) / shard_units * streams(); }
+  bool HoldsLabels(int shard) const { return shard % streams() == 1; }
+
+  int units = 1;
+  int shard_units = 1;
+  bool has_labels = false;
+  size_t parameters = 0;  // The length of a gradient.
+};
+
 class Assembly {
  public:
-  Assembly(int units, bool needs_labels)
-      : units_(units),
-        has_rollouts_(units, false),
-        has_labels_(units, !needs_labels),
-        missing_rollouts_(units),
-        missing_units_(units) {}
+  Assembly(int64_t update, const BatchShape& shape);
 
   // The first copy of a part is kept. These return true if the part finished its unit.
-  bool Add(int index, v1::Rollouts&& rollouts) {
-    if (has_rollouts_[index]) return false;
-    has_rollouts_[index] = true;
-    units_[index].rollouts = std::move(rollouts);
-    --missing_rollouts_;
-    return CountIfWhole(index);
-  }
-  bool Add(int index, v1::LabelledStates&& labelled) {
-    if (has_labels_[index]) return false;
-    has_labels_[index] = true;
-    units_[index].labelled = std::move(labelled);
-    return CountIfWhole(index);
-  }
+  bool Add(int unit, v1::Rollouts&& rollouts);
+  bool Add(int unit, v1::LabelledStates&& labelled);
 
   bool has_all_rollouts() const { return missing_rollouts_ == 0; }
   bool whole() const { return missing_units_ == 0; }
 
-  std::vector<Unit> Take() && { return std::move(units_); }
+  // Hands out each shard once: the first that is whole, if its index is below `end`.
+  std::optional<std::pair<int, v1::Shard>> Take(int end);
 
  private:
-  bool CountIfWhole(int index) {
-    if (!has_rollouts_[index] || !has_labels_[index]) return false;
-    --missing_units_;
-    return true;
-  }
+  // The shard that wants this part of the unit, or null if it has it already.
+  v1::Shard* Receive(int unit, int stream);
+  bool IsWhole(int unit) const { return came_[unit] == (1 << shape_.streams()) - 1; }
 
-  std::vector<Unit> units_;
-  std::vector<bool> has_rollouts_;
-  std::vector<bool> has_labels_;
+  const BatchShape shape_;
+  std::vector<v1::Shard> shards_;
+  std::vector<int> missing_;   // For each shard, its parts that have not come.
+  std::vector<uint8_t> came_;  // For each unit, a bit for each stream.
+  std::set<int> ready_;
   int missing_rollouts_;
   int missing_units_;
 };

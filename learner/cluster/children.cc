@@ -47,7 +47,8 @@ void Children::EndAll() {
   {
     const std::lock_guard lock(mutex_);
     ending_.request_stop();
-    for (Slot& slot : slots_) slot.child->Kill();
+    // The oracle is first, and actors would complain if it went before them.
+    for (auto slot = slots_.rbegin(); slot != slots_.rend(); ++slot) slot->child->Kill();
     slots.swap(slots_);
   }
   for (Slot& slot : slots) slot.keeper.join();

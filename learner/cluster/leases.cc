@@ -18,7 +18,21 @@ auto Burden(const auto& worker) {
   return std::pair(worker.late, static_cast<double>(worker.held) / worker.threads);
 }
 
+int ThreadsOf(const auto& workers) {
+  int threads = 0;
+  for (const auto& [id, worker] : workers) threads += worker.threads;
+  return threads;
+}
+
 }  // namespace
+
+int Leases::threads() const { return ThreadsOf(workers_); }
+int Leases::oracle_threads() const { return ThreadsOf(oracles_); }
+
+bool Leases::AnyOnTime(WorkerId except) const {
+  return std::ranges::any_of(
+      workers_, [&](const auto& w) { return w.first != except && w.second.late == 0; });
+}
 
 void Leases::AddUnit(UnitId unit, bool needs_labels) {
   units_[unit] = {.needs_labels = needs_labels};
@@ -32,25 +46,25 @@ void Leases::RemoveUnit(UnitId unit) {
 
 void Leases::RemoveWorker(WorkerId worker) {
   for (auto lease = leases_.begin(); lease != leases_.end();) {
-    const bool depends = lease->second.actor == worker || lease->second.oracle == worker;
+    const bool depends = lease->second.worker == worker || lease->second.oracle == worker;
     lease = depends ? Drop(lease) : std::next(lease);
   }
-  actors_.erase(worker);
+  workers_.erase(worker);
   oracles_.erase(worker);
 }
 
 std::vector<Grant> Leases::Assign(Time now) {
   std::vector<Grant> grants;
-  for (auto unit = waiting_.begin(); unit != waiting_.end() && FreeActor(std::nullopt);) {
+  for (auto unit = waiting_.begin(); unit != waiting_.end() && FreeWorker(std::nullopt);) {
     Work& work = units_.at(*unit);
-    const std::optional<WorkerId> actor = FreeActor(StillActing(work));
-    if (!actor || MustWait(work, now)) {
+    const std::optional<WorkerId> worker = FreeWorker(StillComputing(work));
+    if (!worker || MustWait(work, now)) {
       ++unit;
       continue;
     }
-    Lease lease = {.unit = *unit, .actor = *actor, .given = now};
+    Lease lease = {.unit = *unit, .worker = *worker, .given = now};
     if (work.needs_labels) lease.oracle = LeastBusyOracle();
-    grants.push_back({next_lease_, *unit, *actor, lease.oracle, work.newest.has_value()});
+    grants.push_back({next_lease_, *unit, *worker, lease.oracle, work.newest.has_value()});
     Count(lease, +1);
     work.newest = next_lease_;
     leases_.emplace(next_lease_++, lease);
@@ -70,16 +84,18 @@ void Leases::Expire(Time now) {
       if (work != units_.end()) ++work->second.expiries;
       Reopen(entry);
     }
-    const bool forget = work == units_.end() && !lease.acting && now - lease.given > kForgetLabels;
+    const bool forget =
+        work == units_.end() && !lease.computing && now - lease.given > kForgetLabels;
     entry = forget ? Drop(entry) : std::next(entry);
   }
 }
 
-std::optional<UnitId> Leases::RolloutsCame(LeaseId id, WorkerId actor, Time now) {
+std::optional<UnitId> Leases::ResultCame(LeaseId id, WorkerId worker, Time now) {
   const auto lease = leases_.find(id);
-  if (lease == leases_.end() || lease->second.actor != actor || !lease->second.acting) return {};
+  if (lease == leases_.end() || lease->second.worker != worker || !lease->second.computing)
+    return {};
   Count(lease->second, -1);
-  lease->second.acting = false;
+  lease->second.computing = false;
   return Settle(lease, now);
 }
 
@@ -91,28 +107,28 @@ std::optional<UnitId> Leases::LabelsCame(LeaseId id, Time now) {
   return Settle(lease, now);
 }
 
-void Leases::Lost(LeaseId lease, WorkerId actor, Time now) {
-  if (Work* work = TakeBack(lease, actor)) work->not_before = now + kRetryPause;
+void Leases::Lost(LeaseId lease, WorkerId worker, Time now) {
+  if (Work* work = TakeBack(lease, worker)) work->not_before = now + kRetryPause;
 }
 
-absl::Status Leases::Failed(LeaseId id, WorkerId actor, absl::string_view error) {
+absl::Status Leases::Failed(LeaseId id, WorkerId worker, absl::string_view error) {
   const auto lease = leases_.find(id);
   if (lease == leases_.end()) return absl::OkStatus();
   const UnitId unit = lease->second.unit;
-  Work* work = TakeBack(id, actor);
+  Work* work = TakeBack(id, worker);
   if (work == nullptr || ++work->failures < kMaxFailures) return absl::OkStatus();
-  return absl::AbortedError(absl::StrCat("unit ", unit.index, " of update ", unit.update,
+  return absl::AbortedError(absl::StrCat(noun_, " ", unit.index, " of update ", unit.update,
                                          " failed ", kMaxFailures, " times: ", error));
 }
 
-std::optional<WorkerId> Leases::FreeActor(std::optional<WorkerId> except) const {
+std::optional<WorkerId> Leases::FreeWorker(std::optional<WorkerId> except) const {
   const bool short_units = median_time_ && *median_time_ < kShortUnit;
   const std::pair<const WorkerId, Worker>* best = nullptr;
-  for (const auto& entry : actors_) {
-    const Worker& actor = entry.second;
-    const int room = actor.threads * (short_units && actor.late == 0 ? 2 : 1);
-    if (actor.held >= room || entry.first == except) continue;
-    if (best == nullptr || Burden(actor) < Burden(best->second)) best = &entry;
+  for (const auto& entry : workers_) {
+    const Worker& worker = entry.second;
+    const int room = worker.threads * (short_units && worker.late == 0 ? kMostHeld : 1);
+    if (worker.held >= room || entry.first == except) continue;
+    if (best == nullptr || Burden(worker) < Burden(best->second)) best = &entry;
   }
   return best == nullptr ? std::nullopt : std::optional(best->first);
 }
@@ -122,10 +138,10 @@ WorkerId Leases::LeastBusyOracle() const {
       ->first;
 }
 
-std::optional<WorkerId> Leases::StillActing(const Work& work) const {
+std::optional<WorkerId> Leases::StillComputing(const Work& work) const {
   const auto lease = work.newest ? leases_.find(*work.newest) : leases_.end();
-  if (lease == leases_.end() || !lease->second.acting) return std::nullopt;
-  return lease->second.actor;
+  if (lease == leases_.end() || !lease->second.computing) return std::nullopt;
+  return lease->second.worker;
 }
 
 bool Leases::MustWait(const Work& work, Time now) const {
@@ -135,7 +151,7 @@ bool Leases::MustWait(const Work& work, Time now) const {
   // When every oracle is behind, a copy only adds to their load. It is made at last all the same,
   // in case the labels were lost.
   const auto lease = work.newest ? leases_.find(*work.newest) : leases_.end();
-  return lease != leases_.end() && !lease->second.acting &&
+  return lease != leases_.end() && !lease->second.computing &&
          oracles_.at(LeastBusyOracle()).late > 0 &&
          now - lease->second.given < kBusyOraclesFactor * Patience(lease->second);
 }
@@ -150,12 +166,12 @@ Duration Leases::Patience(const Lease& lease) const {
 // Adds the lease to its workers' counts, or takes it away. An oracle is not blamed for a lease
 // whose actor is still at work.
 void Leases::Count(const Lease& lease, int sign) {
-  if (lease.acting) {
-    Worker& actor = actors_.at(lease.actor);
-    actor.held += sign;
-    if (lease.late) actor.late += sign;
+  if (lease.computing) {
+    Worker& worker = workers_.at(lease.worker);
+    worker.held += sign;
+    if (lease.late) worker.late += sign;
   }
-  if (lease.oracle && !(lease.late && lease.acting)) {
+  if (lease.oracle && !(lease.late && lease.computing)) {
     Worker& oracle = oracles_.at(*lease.oracle);
     oracle.held += sign;
     if (lease.late) oracle.late += sign;
@@ -166,7 +182,7 @@ void Leases::Count(const Lease& lease, int sign) {
 UnitId Leases::Settle(LeaseMap::iterator entry, Time now) {
   const Lease lease = entry->second;
   Count(lease, +1);
-  if (lease.acting || lease.oracle) return lease.unit;
+  if (lease.computing || lease.oracle) return lease.unit;
   leases_.erase(entry);
   recent_times_.push_back(now - lease.given);
   if (recent_times_.size() > kRecentTimes) recent_times_.pop_front();
@@ -189,9 +205,9 @@ Leases::LeaseMap::iterator Leases::Drop(LeaseMap::iterator lease) {
 }
 
 // Returns the lease's unit, if that is still unfinished.
-Leases::Work* Leases::TakeBack(LeaseId id, WorkerId actor) {
+Leases::Work* Leases::TakeBack(LeaseId id, WorkerId worker) {
   const auto lease = leases_.find(id);
-  if (lease == leases_.end() || lease->second.actor != actor) return nullptr;
+  if (lease == leases_.end() || lease->second.worker != worker) return nullptr;
   const auto work = units_.find(lease->second.unit);
   Drop(lease);
   return work == units_.end() ? nullptr : &work->second;

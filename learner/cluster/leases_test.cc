@@ -28,10 +28,10 @@ class LeasesTest : public testing::Test {
 
   // Adds kActor, and has it finish a unit in `time`.
   void LearnMedian(Duration time) {
-    leases_.AddActor(kActor, 1);
+    leases_.SetThreads(kActor, 1);
     leases_.AddUnit({0, 0}, false);
     const Grant grant = One();
-    leases_.RemoveUnit(*leases_.RolloutsCame(grant.lease, kActor, now_ += time));
+    leases_.RemoveUnit(*leases_.ResultCame(grant.lease, kActor, now_ += time));
   }
 
   Leases leases_;
@@ -40,18 +40,18 @@ class LeasesTest : public testing::Test {
 
 TEST_F(LeasesTest, OldestUnitsGoFirstAndAreSpreadOverActors) {
   for (const UnitId unit : {UnitId{6, 0}, {5, 1}, {5, 0}}) leases_.AddUnit(unit, false);
-  leases_.AddActor(kActor, 1);
-  leases_.AddActor(kOtherActor, 1);
+  leases_.SetThreads(kActor, 1);
+  leases_.SetThreads(kOtherActor, 1);
   const std::vector<Grant> grants = After({});
   ASSERT_EQ(grants.size(), 2);
   EXPECT_EQ(grants[0].unit, (UnitId{5, 0}));
   EXPECT_EQ(grants[1].unit, (UnitId{5, 1}));
-  EXPECT_NE(grants[0].actor, grants[1].actor);
+  EXPECT_NE(grants[0].worker, grants[1].worker);
 }
 
 TEST_F(LeasesTest, OnlyShortUnitsAreQueuedAtAnActor) {
   for (const auto& [time, held] : {std::pair(milliseconds(5), 2), {milliseconds(500), 1}}) {
-    leases_ = {};
+    leases_ = Leases();
     LearnMedian(time);
     for (int i = 0; i < 5; ++i) leases_.AddUnit({1, i}, false);
     EXPECT_EQ(After({}).size(), held);
@@ -60,14 +60,14 @@ TEST_F(LeasesTest, OnlyShortUnitsAreQueuedAtAnActor) {
 
 TEST_F(LeasesTest, ABrokenConnectionFreesItsLeasesAtOnce) {
   leases_.AddUnit({0, 0}, true);
-  leases_.AddActor(kActor, 1);
+  leases_.SetThreads(kActor, 1);
   EXPECT_THAT(After({}), IsEmpty());
   leases_.AddOracle(kOracle, 1);
   const Grant first = One();
-  leases_.AddActor(kOtherActor, 1);
+  leases_.SetThreads(kOtherActor, 1);
   leases_.AddOracle(kOtherOracle, 1);
   leases_.RemoveWorker(kActor);
-  EXPECT_EQ(One().actor, kOtherActor);
+  EXPECT_EQ(One().worker, kOtherActor);
   leases_.RemoveWorker(kOracle);
   EXPECT_EQ(One().oracle, kOtherOracle);
   EXPECT_FALSE(leases_.LabelsCame(first.lease, now_));
@@ -77,28 +77,28 @@ TEST_F(LeasesTest, ASilentActorIsReplacedAndGivenNothingMore) {
   LearnMedian(milliseconds(1));
   leases_.AddUnit({1, 0}, false);
   const Grant first = One();
-  leases_.AddActor(kOtherActor, 1);
+  leases_.SetThreads(kOtherActor, 1);
   EXPECT_THAT(After(Leases::kLeastPatience), IsEmpty());
   const Grant second = One(milliseconds(1));
-  EXPECT_EQ(second.actor, kOtherActor);
+  EXPECT_EQ(second.worker, kOtherActor);
   EXPECT_TRUE(second.repeated);
-  leases_.RemoveUnit(*leases_.RolloutsCame(second.lease, kOtherActor, now_));
+  leases_.RemoveUnit(*leases_.ResultCame(second.lease, kOtherActor, now_));
   for (int i = 0; i < 4; ++i) leases_.AddUnit({2, i}, false);
-  for (const Grant& grant : After({})) EXPECT_EQ(grant.actor, kOtherActor);
-  EXPECT_EQ(leases_.RolloutsCame(first.lease, kActor, now_), (UnitId{1, 0}));
-  EXPECT_EQ(After({}).at(0).actor, kActor);
+  for (const Grant& grant : After({})) EXPECT_EQ(grant.worker, kOtherActor);
+  EXPECT_EQ(leases_.ResultCame(first.lease, kActor, now_), (UnitId{1, 0}));
+  EXPECT_EQ(After({}).at(0).worker, kActor);
 }
 
 TEST_F(LeasesTest, LatenessFollowsTheMedianAndDoublesForEachCopy) {
   LearnMedian(seconds(2));
   leases_.AddUnit({1, 0}, false);
   One();
-  leases_.AddActor(kOtherActor, 1);
-  leases_.AddActor(3, 1);
+  leases_.SetThreads(kOtherActor, 1);
+  leases_.SetThreads(3, 1);
   EXPECT_THAT(After(seconds(8)), IsEmpty());
   One(seconds(1));
   EXPECT_THAT(After(seconds(16)), IsEmpty());
-  EXPECT_EQ(One(seconds(1)).actor, 3);
+  EXPECT_EQ(One(seconds(1)).worker, 3);
 }
 
 TEST_F(LeasesTest, ASilentOracleIsAvoided) {
@@ -108,7 +108,7 @@ TEST_F(LeasesTest, ASilentOracleIsAvoided) {
   leases_.AddUnit({1, 0}, true);
   const Grant first = One();
   ASSERT_EQ(first.oracle, kOracle);
-  leases_.RolloutsCame(first.lease, kActor, now_);
+  leases_.ResultCame(first.lease, kActor, now_);
   leases_.AddUnit({1, 1}, true);
   const std::vector<Grant> grants = After(seconds(1));
   ASSERT_EQ(grants.size(), 2);
@@ -116,10 +116,10 @@ TEST_F(LeasesTest, ASilentOracleIsAvoided) {
 }
 
 TEST_F(LeasesTest, AnOracleThatIsMerelySlowIsNotGivenCopies) {
-  leases_.AddActor(kActor, 1);
+  leases_.SetThreads(kActor, 1);
   leases_.AddOracle(kOracle, 1);
   leases_.AddUnit({0, 0}, true);
-  leases_.RolloutsCame(One().lease, kActor, now_);
+  leases_.ResultCame(One().lease, kActor, now_);
   EXPECT_THAT(After(seconds(60)), IsEmpty());
   One(seconds(60));
 }
@@ -127,13 +127,13 @@ TEST_F(LeasesTest, AnOracleThatIsMerelySlowIsNotGivenCopies) {
 TEST_F(LeasesTest, OnlyFailuresOfTheComputationEndTheRun) {
   leases_.AddUnit({4, 2}, false);
   for (int i = 0; i < 10; ++i) {
-    leases_.AddActor(kActor, 1);
+    leases_.SetThreads(kActor, 1);
     leases_.Lost(One().lease, kActor, now_);
     EXPECT_THAT(After({}), IsEmpty());
     One(Leases::kRetryPause);
     leases_.RemoveWorker(kActor);
   }
-  leases_.AddActor(kActor, 1);
+  leases_.SetThreads(kActor, 1);
   EXPECT_TRUE(leases_.Failed(One().lease, kActor, "why").ok());
   EXPECT_TRUE(leases_.Failed(One().lease, kActor, "why").ok());
   EXPECT_EQ(leases_.Failed(One().lease, kActor, "why").message(),
@@ -142,13 +142,13 @@ TEST_F(LeasesTest, OnlyFailuresOfTheComputationEndTheRun) {
 
 TEST_F(LeasesTest, NobodyDeliversWhatTheyWereNotAskedFor) {
   leases_.AddUnit({0, 0}, false);
-  leases_.AddActor(kActor, 1);
+  leases_.SetThreads(kActor, 1);
   const Grant grant = One();
-  EXPECT_FALSE(leases_.RolloutsCame(grant.lease, kOtherActor, now_));
-  EXPECT_FALSE(leases_.RolloutsCame(grant.lease + 1, kActor, now_));
+  EXPECT_FALSE(leases_.ResultCame(grant.lease, kOtherActor, now_));
+  EXPECT_FALSE(leases_.ResultCame(grant.lease + 1, kActor, now_));
   EXPECT_FALSE(leases_.LabelsCame(grant.lease, now_));
-  EXPECT_TRUE(leases_.RolloutsCame(grant.lease, kActor, now_));
-  EXPECT_FALSE(leases_.RolloutsCame(grant.lease, kActor, now_));
+  EXPECT_TRUE(leases_.ResultCame(grant.lease, kActor, now_));
+  EXPECT_FALSE(leases_.ResultCame(grant.lease, kActor, now_));
 }
 
 }  // namespace

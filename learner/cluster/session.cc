@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "common/base/status.h"
 #include "common/base/thread_pool.h"
@@ -16,6 +17,15 @@ constexpr size_t kMaxQuotedBytes = 500;
 // A worker's words, made safe for a log.
 std::string Quoted(absl::string_view text) {
   return absl::Utf8SafeCEscape(text.substr(0, kMaxQuotedBytes));
+}
+
+// The same for an error that may hold a traceback, whose end matters most.
+std::string Lines(std::string text) {
+  constexpr size_t kHead = 1000, kTail = 7000;
+  if (text.size() > kHead + kTail) text.replace(kHead, text.size() - kHead - kTail, "\n...\n");
+  std::ranges::replace_if(
+      text, [](char c) { return absl::ascii_iscntrl(c) && c != '\n'; }, ' ');
+  return text;
 }
 
 absl::Status OutOfTurn() { return Invalid("a message came out of turn"); }
@@ -42,6 +52,8 @@ absl::Status Session::Handle(v1::WorkerMessage& message) {
       return Take(*message.mutable_rollouts());
     case v1::WorkerMessage::kLabels:
       return Take(*message.mutable_labels());
+    case v1::WorkerMessage::kGradient:
+      return Take(*message.mutable_gradient());
     case v1::WorkerMessage::kFailure:
       return Take(message.failure());
     case v1::WorkerMessage::KIND_NOT_SET:
@@ -51,14 +63,13 @@ absl::Status Session::Handle(v1::WorkerMessage& message) {
 }
 
 std::string Session::Name() const {
-  const char* const kind = role_ == v1::Hello::ACTOR    ? "actor"
-                           : role_ == v1::Hello::ORACLE ? "oracle"
-                                                        : "worker";
-  return absl::StrCat("the ", kind, " at ", peer_.ToString());
+  constexpr const char* kKinds[] = {"worker", "actor", "oracle", "gradient worker"};
+  return absl::StrCat("the ", kKinds[role_], " at ", peer_.ToString());
 }
 
 absl::Status Session::Greet(const v1::Hello& hello) {
-  if (hello.role() != v1::Hello::ACTOR && hello.role() != v1::Hello::ORACLE) return OutOfTurn();
+  if (hello.role() == v1::Hello::ROLE_UNSPECIFIED || !v1::Hello::Role_IsValid(hello.role()))
+    return OutOfTurn();
   if (hello.version() != Version()) {
     return absl::FailedPreconditionError(absl::StrCat(
         "the worker is kstep ", Quoted(hello.version()), ", and the learner is ", Version()));
@@ -88,15 +99,17 @@ absl::Status Session::Enlist(const v1::Ready& ready) {
   if (ready.threads() < 1 || ready.threads() > kMaxThreads) {
     return Invalid("a worker has 1 to ", kMaxThreads, " threads");
   }
-  const bool is_actor = role_ == v1::Hello::ACTOR;
-  const auto& probe = is_actor ? reception_.actor_probe : reception_.oracle_probe;
-  if (probe && ready.probe() != *probe) {
+  KSTEP_ASSIGN_OR_RETURN(const std::string probe, reception_.probe(role_));
+  if (!probe.empty() && ready.probe() != probe) {
     return absl::FailedPreconditionError(
         "this build or processor computes other results than the learner's, so the run could not "
         "be repeated; give the learner --allow_mixed to accept that");
   }
-  if (is_actor) {
-    id_ = reception_.exchange.AddActor(ready.threads(), [this](const Order& o) { SendLease(o); });
+  const auto send = [this](const Order& order) { SendLease(order); };
+  if (role_ == v1::Hello::ACTOR) {
+    id_ = reception_.exchange.AddActor(ready.threads(), send);
+  } else if (role_ == v1::Hello::GRADIENT_WORKER) {
+    id_ = reception_.exchange.AddGradientWorker(ready.threads(), send);
   } else {
     KSTEP_ASSIGN_OR_RETURN(const std::string address, OracleAddress(ready.address()));
     id_ = reception_.exchange.AddOracle(ready.threads(), address);
@@ -123,6 +136,7 @@ void Session::SendLease(const Order& order) const {
   if (order.weights) lease.mutable_weights()->Assign(order.weights->begin(), order.weights->end());
   lease.set_oldest_update(order.oldest_update);
   lease.set_oracle(order.oracle);
+  if (order.shard) *lease.mutable_shard() = *order.shard;
   send_(std::move(message));
 }
 
@@ -153,10 +167,22 @@ absl::Status Session::Take(v1::LabelsDelivery& delivery) {
   return absl::OkStatus();
 }
 
+absl::Status Session::Take(v1::GradientDelivery& delivery) {
+  KSTEP_RETURN_IF_ERROR(Expect(v1::Hello::GRADIENT_WORKER, delivery.ticket(), delivery.seconds()));
+  const v1::ShardGradient& shard = delivery.gradient();
+  if (shard.gradient_size() != (shard.states() > 0 ? reception_.task.parameters() : 0)) {
+    return Invalid("bad gradient: it has ", shard.gradient_size(), " numbers");
+  }
+  reception_.exchange.Deliver(*id_, delivery.ticket().lease(),
+                              std::move(*delivery.mutable_gradient()), delivery.seconds());
+  return absl::OkStatus();
+}
+
 absl::Status Session::Take(const v1::Failure& failure) {
-  KSTEP_RETURN_IF_ERROR(Expect(v1::Hello::ACTOR, failure.ticket(), 0));
+  if (role_ == v1::Hello::ORACLE) return OutOfTurn();
+  KSTEP_RETURN_IF_ERROR(Expect(role_, failure.ticket(), 0));
   if (failure.in_computation()) {
-    reception_.exchange.Failed(*id_, failure.ticket().lease(), Quoted(failure.error()));
+    reception_.exchange.Failed(*id_, failure.ticket().lease(), Lines(failure.error()));
   } else {
     spdlog::debug("{} lost a unit: {}", Name(), Quoted(failure.error()));
     reception_.exchange.Lost(*id_, failure.ticket().lease());
@@ -167,8 +193,8 @@ absl::Status Session::Take(const v1::Failure& failure) {
 void Session::Announce(absl::string_view event) const {
   const ClusterStats stats = reception_.exchange.stats();
   spdlog::log(child_ != 0 ? spdlog::level::debug : spdlog::level::info,
-              "{} {} (actors: {}, oracles: {})", Name(), std::string(event), stats.actors,
-              stats.oracles);
+              "{} {} (actors: {}, oracles: {}, gradient workers: {})", Name(), std::string(event),
+              stats.actors.joined, stats.oracles.joined, stats.gradients.joined);
 }
 
 }  // namespace kstep

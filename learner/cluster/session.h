@@ -18,9 +18,8 @@ struct Reception {
   Exchange& exchange;
   v1::Welcome welcome;
   std::map<std::string, std::string> graphs;  // Encoded, by hash.
-  // What workers must prove. Nothing admits any.
-  std::optional<std::string> actor_probe;
-  std::optional<std::string> oracle_probe;
+  // The probe that a worker of this role must send. If empty, it admits any.
+  std::function<absl::StatusOr<std::string>(v1::Hello::Role)> probe;
   // Told when a process that claims to be the learner's child comes and goes.
   std::function<void(int pid, bool present)> child_presence;
 };
@@ -50,6 +49,7 @@ class Session {
   absl::Status Expect(v1::Hello::Role role, const v1::Ticket& ticket, double seconds) const;
   absl::Status Take(v1::RolloutsDelivery& delivery);
   absl::Status Take(v1::LabelsDelivery& delivery);
+  absl::Status Take(v1::GradientDelivery& delivery);
   absl::Status Take(const v1::Failure& failure);
   void Announce(absl::string_view event) const;
 

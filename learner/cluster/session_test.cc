@@ -17,15 +17,23 @@ namespace {
 using ::testing::HasSubstr;
 
 struct FakeTask : Task {
-  size_t parameters() const override { return 2; }
-  bool NeedsLabels(int64_t) const override { return true; }
+  FakeTask() { info.layout.Add("", {2}); }
+  const NetworkInfo& network() const override { return info; }
+  absl::StatusOr<std::vector<float>> InitialWeights() const override { return verdict; }
+  bool NeedsLabels() const override { return true; }
+  absl::StatusOr<v1::ShardGradient> Differentiate(const v1::Shard&,
+                                                  std::span<const float>) const override {
+    return verdict;
+  }
   absl::StatusOr<ActorOutput> Act(UnitId, std::span<const float>) const override {
     return ActorOutput();
   }
   absl::Status Check(const v1::Rollouts&) const override { return verdict; }
   absl::Status Check(const v1::LabelledStates&) const override { return verdict; }
-  std::string Probe() const override { return "p"; }
+  absl::StatusOr<std::string> ActorProbe() const override { return "p"; }
+  absl::StatusOr<std::string> GradientProbe() const override { return "p"; }
 
+  NetworkInfo info;
   absl::Status verdict;
 };
 
@@ -34,7 +42,8 @@ class SessionTest : public testing::Test {
   SessionTest() {
     reception_.welcome.set_start(7);
     reception_.welcome.mutable_job()->add_graphs("abc");
-    exchange_.Open(0, std::make_shared<std::vector<float>>(2, 0.5f), true);
+    exchange_.Open(0, std::make_shared<std::vector<float>>(2, 0.5f));
+    exchange_.Differentiate(std::make_shared<std::vector<float>>(2, 0.25f));
   }
 
   // Starts a session that has said hello.
@@ -54,8 +63,9 @@ class SessionTest : public testing::Test {
 
   static constexpr char kReady[] = "ready {probe: 'p' threads: 1 address: '0.0.0.0:50'}";
   FakeTask task_;
-  Exchange exchange_{1, [] { return Time(); }};
-  Reception reception_{task_, exchange_, {}, {{"abc", "graph"}}, "p", "p"};
+  Exchange exchange_{{.has_labels = true, .parameters = 2}, [] { return Time(); }};
+  std::string probe_ = "p";
+  Reception reception_{task_, exchange_, {}, {{"abc", "graph"}}, [this](auto) { return probe_; }};
   std::vector<v1::LearnerMessage> sent_;
   std::list<Session> sessions_;
 };
@@ -71,7 +81,20 @@ TEST_F(SessionTest, AUnitGoesAllTheWay) {
   EXPECT_THAT(sent_.back().lease().weights(), testing::ElementsAre(0.5, 0.5));
   EXPECT_EQ(Say(actor, "rollouts {ticket {start: 7 lease: 1}}"), "");
   EXPECT_EQ(Say(oracle, "labels {ticket {start: 7 lease: 1}}"), "");
-  EXPECT_EQ(exchange_.Await(0, {}, {})->size(), 1);
+
+  Session& worker = Join("GRADIENT_WORKER");
+  EXPECT_EQ(Say(worker, kReady), "");
+  EXPECT_THAT(sent_.back().lease().weights(), testing::ElementsAre(0.25, 0.25));
+  const auto deliver = [&](const char* gradient) {
+    return Say(worker, absl::StrFormat("gradient {ticket {start: 7 lease: %d} gradient {%s}}",
+                                       sent_.back().lease().ticket().lease(), gradient));
+  };
+  EXPECT_NE(deliver("gradient: [1, 2, 3] terms: 1 states: 1"), "");
+  EXPECT_EQ(deliver("gradient: [2, 4] terms: 2 states: 1"), "");
+  EXPECT_EQ(deliver("gradient: [3, 5] terms: 1 states: 1"), "");
+  const Losses losses = exchange_.Await({}, {})->value();
+  EXPECT_THAT(losses.reinforcement.gradient, testing::ElementsAre(1, 2));
+  EXPECT_THAT(losses.imitation.gradient, testing::ElementsAre(3, 5));
 }
 
 TEST_F(SessionTest, AnOracleBesideTheLearnerIsNamedByItsPortAlone) {
@@ -83,7 +106,8 @@ TEST_F(SessionTest, AnOracleBesideTheLearnerIsNamedByItsPortAlone) {
 TEST_F(SessionTest, AWorkerThatComputesDifferentlyIsRefusedUnlessMixingIsAllowed) {
   EXPECT_THAT(Say(Join("ACTOR"), "ready {probe: 'q' threads: 1}"), HasSubstr("--allow_mixed"));
   EXPECT_THAT(Say(Join("ORACLE"), "ready {probe: 'q' threads: 1}"), HasSubstr("--allow_mixed"));
-  reception_.actor_probe.reset();
+  EXPECT_NE(Say(Join("GRADIENT_WORKER"), "ready {probe: 'q' threads: 1}"), "");
+  probe_.clear();
   EXPECT_EQ(Say(Join("ACTOR"), "ready {probe: 'q' threads: 1}"), "");
 }
 
@@ -107,7 +131,7 @@ TEST_F(SessionTest, BadMessagesAreRefusedAndNothingOfThemIsKept) {
   task_.verdict = Invalid("why");
   EXPECT_EQ(Say(actor, "rollouts {ticket {start: 7 lease: 1}}"), "bad rollouts: why");
   EXPECT_EQ(Say(oracle, "labels {ticket {start: 7 lease: 1}}"), "bad labels: why");
-  EXPECT_TRUE(exchange_.Await(0, {}, {})->empty());
+  EXPECT_FALSE(exchange_.Await({}, {})->has_value());
 }
 
 TEST_F(SessionTest, AUnitThatKeepsFailingEndsTheRunWithItsError) {
@@ -115,12 +139,12 @@ TEST_F(SessionTest, AUnitThatKeepsFailingEndsTheRunWithItsError) {
   Session& actor = Join("ACTOR");
   Say(actor, kReady);
   for (int lease = 1; lease <= Leases::kMaxFailures; ++lease) {
-    EXPECT_TRUE(exchange_.Await(0, {}, {}).ok());
+    EXPECT_TRUE(exchange_.Await({}, {}).ok());
     Say(actor,
         absl::StrFormat("failure {ticket {start: 7 lease: %d} error: 'why' in_computation: true}",
                         lease));
   }
-  EXPECT_THAT(exchange_.Await(0, {}, {}).status().ToString(), HasSubstr("3 times: why"));
+  EXPECT_THAT(exchange_.Await({}, {}).status().ToString(), HasSubstr("3 times: why"));
 }
 
 TEST(Children, AChildIsGivenUpOnlyOnceTheRunStopsMoving) {

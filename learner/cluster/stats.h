@@ -2,23 +2,32 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 
 namespace kstep {
 
+// Of one kind of worker.
+struct RoleStats {
+  int joined = 0;
+  int threads = 0;
+  double seconds = 0;       // That they computed for, summed over them.
+  double wait_seconds = 0;  // That the training loop waited, with their part the first one missing.
+};
+
 // Counts and times are totals since this learner started.
 struct ClusterStats {
-  int actors = 0;       // Joined now.
-  int oracles = 0;      // Joined now.
-  int64_t updates = 0;  // Collected.
+  RoleStats actors;
+  RoleStats oracles;
+  RoleStats gradients;  // The learner's own threads count, but not as joined.
+  int64_t updates = 0;
   int64_t units = 0;
-  int64_t repeated_leases = 0;  // Given for a unit that had been leased before.
-  // The time spent in Collect, by what was still missing: much of the first calls for more actors,
-  // and much of the second for more oracles.
-  double rollout_wait_seconds = 0;
-  double label_wait_seconds = 0;
-  // The time that workers computed for, summed over them.
-  double actor_seconds = 0;
-  double oracle_seconds = 0;
+  int64_t repeated_leases = 0;  // Given for a unit or a shard that had been leased before.
+  int shared_cores = 0;  // This machine's, if the learner started every worker itself. Otherwise 0.
 };
+
+// One sentence on what kept training from going faster, in the `seconds` between the two. Of those,
+// the training loop waited `evaluation_seconds` for evaluations.
+std::string DescribeLimit(const ClusterStats& before, const ClusterStats& after, double seconds,
+                          double evaluation_seconds);
 
 }  // namespace kstep

@@ -111,5 +111,7 @@ void BindLabels(nb::module_& module);
 void BindModels(nb::module_& module);
 void BindDataSets(nb::module_& module);
 void BindSolving(nb::module_& module);
+void BindEnvironment(nb::module_& module);
+void BindTraining(nb::module_& module);
 
 }  // namespace kstep::python

@@ -25,13 +25,11 @@ DrawOptions MakeOptions(int64_t count, uint64_t seed, std::optional<int> k,
   }
   for (const auto& [name, text] : distribution) {
     if (own.empty() && UsesOption(options.source.distribution, name)) continue;
-    Raise(Invalid("`", name, "` has no effect ",
-                  own.empty() ? "with this `family`" : "on `files`: it is for random graphs"));
+    Raise(Invalid(
+        "`", name, "` has no effect ",
+        own.empty() ? "with this `family` or `problem`" : "on `files`: it is for random graphs"));
   }
-  for (const auto& [name, problem] : own) {
-    if (problem->kind() != own[0].second->kind()) Raise(Invalid("`files` must be of one kind"));
-    Raise(AddProblem(problem, name, options));
-  }
+  for (const auto& [name, problem] : own) Raise(AddProblem(problem, name, options));
   Raise(Check(options));
   return options;
 }
@@ -43,6 +41,9 @@ struct Drawn {
 // Returns the states, their problems, their sides and, on request, their labels.
 nb::tuple Draw(DrawOptions options, const std::string& kind, bool labelled, bool with_move_values,
                int threads) {
+  if (!options.source.HasOneKind()) {
+    Raise(Invalid("the problems must be of one kind: all Max-Cut, all QUBO or all Ising"));
+  }
   options.kind = Named<StateKind>("kind", kind);
   options.with_move_values = with_move_values;
   ThreadPool pool(OrRaise(ChooseThreads(threads)));
@@ -113,6 +114,17 @@ std::string EvaluateModel(const LoadedModel& model, const DrawOptions& options, 
       [&](const StopCheck& stop) { return Evaluate(predictor, options, threads, stop); })));
 }
 
+std::string CompareModels(const std::vector<std::pair<std::string, const LoadedModel*>>& models,
+                          const DrawOptions& options, int threads) {
+  std::vector<Predictor> predictors;
+  for (const auto& [name, model] : models) predictors.push_back(model->lookahead());
+  const std::vector<AccuracyReport> reports = OrRaise(Call().Run(
+      [&](const StopCheck& stop) { return Compare(predictors, options, threads, stop); }));
+  NamedReports named;
+  for (size_t i = 0; i < models.size(); ++i) named.emplace_back(models[i].first, reports[i]);
+  return ComparisonJson(named);
+}
+
 }  // namespace
 
 void BindDataSets(nb::module_& module) {
@@ -125,6 +137,7 @@ void BindDataSets(nb::module_& module) {
   module.def("draw", Draw);
   module.def("judge", Judge);
   module.def("evaluate", EvaluateModel);
+  module.def("compare", CompareModels);
 }
 
 }  // namespace kstep::python

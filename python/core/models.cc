@@ -5,6 +5,7 @@
 #include "common/model/built_in.h"
 #include "common/policy/features.h"
 #include "python/core/labels.h"
+#include "python/core/networks.h"
 
 namespace kstep::python {
 namespace {
@@ -20,19 +21,25 @@ nb::tuple PredictOne(const LoadedModel& model, const Problem& problem, const Inp
                         ToNumPy(std::move(prediction.scores)));
 }
 
-// Calls use(i, first_vertex, query) for each state, on every core.
+// Calls use(opened, first, queries) for runs of up to `size` consecutive states, on every core.
 template <typename Use>
-void ForEachState(const Batch& batch, Use use) {
+void ForEachRun(const Batch& batch, size_t size, Use use) {
   ThreadPool pool(OrRaise(ChooseThreads(0)));
   Raise(Call().Run([&](const StopCheck& stop) -> absl::Status {
     KSTEP_ASSIGN_OR_RETURN(const PackedBatch opened, batch.Open());
-    const auto one = [&](size_t i, const StopCheck&) {
-      const absl::StatusOr<OwnedQuery> query = opened.Get(i);
-      const absl::Status status =
-          query.ok() ? use(i, opened.first_vertex(i), query->view()) : query.status();
-      return status.ok() ? status : At(absl::StrCat("state ", i), status);
+    const auto one = [&](size_t run, const StopCheck&) -> absl::Status {
+      const size_t first = run * size;
+      std::vector<OwnedQuery> owned(std::min(size, opened.size() - first));
+      std::vector<Query> queries;
+      for (size_t i = 0; i < owned.size(); ++i) {
+        absl::StatusOr<OwnedQuery> query = opened.Get(first + i);
+        if (!query.ok()) return At(absl::StrCat("state ", first + i), query.status());
+        queries.push_back((owned[i] = *std::move(query)).view());
+      }
+      const absl::Status status = use(opened, first, queries);
+      return status.ok() || size > 1 ? status : At(absl::StrCat("state ", first), status);
     };
-    return pool.ForEach(opened.size(), one, stop);
+    return pool.ForEach((opened.size() + size - 1) / size, one, stop);
   }));
 }
 
@@ -42,27 +49,44 @@ nb::tuple PredictBatch(const LoadedModel& model, nb::handle given) {
   std::vector<int64_t> moves(batch.queries().states);
   std::vector<double> gains(moves.size());
   std::vector<float> probabilities(batch.queries().sides.size()), scores(probabilities.size());
-  ForEachState(batch, [&](size_t i, size_t first, const Query& query) -> absl::Status {
-    KSTEP_ASSIGN_OR_RETURN(const Prediction prediction, predictor.Predict(query));
-    moves[i] = prediction.move;
-    gains[i] = prediction.gain;
-    std::ranges::copy(prediction.probabilities, &probabilities[first]);
-    std::ranges::copy(prediction.scores, &scores[first]);
+  const size_t vertices = scores.size() / std::max<size_t>(moves.size(), 1);
+  const auto predict = [&](const PackedBatch& opened, size_t i,
+                           std::span<const Query> queries) -> absl::Status {
+    KSTEP_ASSIGN_OR_RETURN(auto each, predictor.Scores(queries));
+    for (size_t j = 0; j < queries.size(); ++i, ++j) {
+      KSTEP_ASSIGN_OR_RETURN(const Prediction prediction,
+                             PredictionOf(queries[j], std::move(each[j])));
+      moves[i] = prediction.move;
+      gains[i] = prediction.gain;
+      std::ranges::copy(prediction.probabilities, &probabilities[opened.first_vertex(i)]);
+      std::ranges::copy(prediction.scores, &scores[opened.first_vertex(i)]);
+    }
     return absl::OkStatus();
-  });
+  };
+  ForEachRun(batch, predictor.BatchSize(vertices * vertices / 2), predict);
   return nb::make_tuple(ToNumPy(std::move(moves)), ToNumPy(std::move(gains)),
                         ToNumPy(std::move(probabilities)), ToNumPy(std::move(scores)));
 }
 
-nb::object InputsOf(nb::handle given) {
+// Also returns how many there are for each vertex.
+nb::tuple InputsOf(nb::handle given, bool continuations) {
   const Batch batch(given);
-  std::vector<float> inputs(batch.queries().sides.size() * kInputs);
-  ForEachState(batch, [&](size_t, size_t first, const Query& query) -> absl::Status {
-    KSTEP_ASSIGN_OR_RETURN(const std::vector<float> rows, NetworkInputs(query));
-    std::ranges::copy(rows, &inputs[first * kInputs]);
-    return absl::OkStatus();
-  });
-  return ToNumPy(std::move(inputs));
+  const int count = CountInputs(continuations);
+  std::vector<float> inputs(batch.queries().sides.size() * count);
+  ForEachRun(batch, 1,
+             [&](const PackedBatch& opened, size_t i, const auto& queries) -> absl::Status {
+               KSTEP_ASSIGN_OR_RETURN(const std::vector<float> rows,
+                                      NetworkInputs(queries[0], continuations));
+               std::ranges::copy(rows, &inputs[opened.first_vertex(i) * count]);
+               return absl::OkStatus();
+             });
+  return nb::make_tuple(ToNumPy(std::move(inputs)), count);
+}
+
+LoadedModel WithNetwork(const LoadedModel& loaded, nb::object answer, bool on_gpu) {
+  LoadedModel joined(loaded.model, false, NetworkOf(std::move(answer), on_gpu));
+  Raise(joined.predictor.status());
+  return joined;
 }
 
 nb::list TensorsOf(const LoadedModel& loaded) {
@@ -87,10 +111,11 @@ void BindModels(nb::module_& module) {
              const std::string bytes = EncodeModel(m.model);
              return nb::bytes(bytes.data(), bytes.size());
            })
+      .def("with_network", WithNetwork)
       .def("predict", PredictOne)
       .def("predict_batch", PredictBatch);
   module.def("default_model", [] { return LoadedModel(BuiltInModel(kGeneralModel), true); });
-  module.attr("BUILT_IN") = nb::make_tuple(kTaskModel, kGeneralModel, kSweepModel);
+  module.attr("BUILT_IN") = nb::make_tuple(kTaskModel, kGeneralModel, kDeepModel, kSweepModel);
   module.def("built_in_model",
              [](const std::string& name) { return LoadedModel(BuiltInModel(name), false); });
   module.def("read_model", [](const nb::bytes& path) {
@@ -99,7 +124,6 @@ void BindModels(nb::module_& module) {
   module.def("decode_model", [](const nb::bytes& bytes) {
     return LoadedModel(OrRaise(DecodeModel({bytes.c_str(), bytes.size()})), false);
   });
-  module.attr("INPUTS") = kInputs;
   module.def("inputs", InputsOf);
 }
 

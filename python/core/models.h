@@ -7,10 +7,10 @@ namespace kstep::python {
 
 struct LoadedModel {
   // With `built_in`, each problem gets the built-in network that suits it.
-  LoadedModel(Model loaded, bool built_in)
+  LoadedModel(Model loaded, bool built_in, std::shared_ptr<const Network> network = nullptr)
       : model(std::move(loaded)),
         built_in(built_in),
-        predictor(Predictor::Create(built_in ? nullptr : &model)) {}
+        predictor(Predictor::Create(built_in ? nullptr : &model, std::move(network))) {}
 
   // Raises an exception unless it is a lookahead model.
   const Predictor& lookahead() const {

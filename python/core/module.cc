@@ -9,4 +9,6 @@ NB_MODULE(_core, module) {
   kstep::python::BindModels(module);
   kstep::python::BindDataSets(module);
   kstep::python::BindSolving(module);
+  kstep::python::BindEnvironment(module);
+  kstep::python::BindTraining(module);
 }

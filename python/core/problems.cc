@@ -77,6 +77,13 @@ void BindProblems(nb::module_& module) {
   module.def("make_problem", MakeProblem, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
              nb::arg().none(), nb::arg(), nb::arg());
   module.def("read_problem", Read);
+  module.def("files_at", [](const nb::bytes& path) {
+    std::vector<nb::bytes> files;
+    for (const std::string& file : OrRaise(ProblemFilesAt({Text(path)}))) {
+      files.emplace_back(file.data(), file.size());
+    }
+    return files;
+  });
   module.def("read_partition",
              [](const nb::bytes& path, const std::vector<std::string>& names, bool partial) {
                return ToNumPy(OrRaise(ReadPartition(Text(path), NamesOf(names), partial)));

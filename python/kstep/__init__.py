@@ -3,22 +3,27 @@
 from typing import TYPE_CHECKING, Any
 
 from kstep._batch import Graphs
+from kstep._environment import Environment, Rollout, rollout
 from kstep._graphs import EdgeIndex
 from kstep._inputs import ising, maxcut, qubo, read
 from kstep._labels import Label, Labels
 from kstep._model import Model, Prediction, Predictions, load_model
+from kstep._module_batch import Batch
 from kstep._oracle import Oracle
 from kstep._problem import Problem
 from kstep._sample import Sample, States, evaluate, sample
 from kstep._solution import Solution, TracePoint
 from kstep._solve import solve, solve_many
+from kstep._train import Run, train
 
 if TYPE_CHECKING:
     from kstep._sampler import Sampler as Sampler
 
 # Sampler is left out, so that `from kstep import *` needs no dimod.
 __all__ = [
+    "Batch",
     "EdgeIndex",
+    "Environment",
     "Graphs",
     "Label",
     "Labels",
@@ -27,6 +32,8 @@ __all__ = [
     "Prediction",
     "Predictions",
     "Problem",
+    "Rollout",
+    "Run",
     "Sample",
     "Solution",
     "States",
@@ -37,9 +44,11 @@ __all__ = [
     "maxcut",
     "qubo",
     "read",
+    "rollout",
     "sample",
     "solve",
     "solve_many",
+    "train",
 ]
 
 if not TYPE_CHECKING:

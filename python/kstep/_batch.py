@@ -36,7 +36,7 @@ class Graphs:
         if isinstance(chosen, int):
             chosen = range(chosen, chosen + 1)
         if chosen.step != 1:
-            return _concatenate([self[row]._only() for row in chosen])
+            return concatenate([self[row]._only() for row in chosen])
         first, end = chosen.start, chosen.stop
         edges = slice(self.edge_starts[first], self.edge_starts[end])
         linear = self.linear
@@ -68,7 +68,7 @@ class Graphs:
         return Problem(self.kind, range(self.vertices[0]), terms)
 
 
-def _concatenate(problems: Sequence[Problem]) -> Graphs:
+def concatenate(problems: Sequence[Problem]) -> Graphs:
     kinds = {problem.kind for problem in problems} or {"maxcut"}
     if len(kinds) > 1:
         raise ValueError(f"the problems of a batch must be of one kind, not {sorted(kinds)}")
@@ -117,6 +117,15 @@ def _is_list_of_problems(given: Any) -> bool:
         rows = bool(first) and isinstance(first[0], list | tuple | np.ndarray)
         return rows and not (isinstance(first, tuple) and isinstance(first[0], tuple))
     return getattr(first, "ndim", 2) > 1
+
+
+def as_problems(given: Any, weight: str | None = "weight") -> list[Problem]:
+    """From one problem, a list of them, a states × n × n array or a Graphs."""
+    if getattr(given, "ndim", 2) == 3:
+        given, weight = _from_matrices(given, weight), "weight"
+    if isinstance(given, Graphs):
+        given = [given[i] for i in range(len(given))]
+    return [as_problem(each, weight) for each in (given if _is_list_of_problems(given) else [given])]
 
 
 def _flatten(
@@ -224,13 +233,13 @@ class Batch:
             self.shared = as_problem(graphs, weight, count(0))
             return [self.shared]
         problems = [as_problem(graph, weight, count(i)) for i, graph in enumerate(graphs)]
-        self.graphs = _concatenate(problems)
+        self.graphs = concatenate(problems)
         return problems
 
     @cached_property
     def graphs(self) -> Graphs:
         assert self.shared is not None
-        return _concatenate([self.shared])
+        return concatenate([self.shared])
 
     def __len__(self) -> int:
         return len(self.vertices)

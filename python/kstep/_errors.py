@@ -1,5 +1,6 @@
 """The exceptions for the library's errors, which come with gRPC's status codes."""
 
+import itertools
 import re
 
 
@@ -24,6 +25,24 @@ def _as_keyword(option: re.Match[str]) -> str:
     return f"{name}={value}" if value.isdigit() else f'{name}="{value}"'
 
 
-def from_status(code: int, message: str) -> Exception:
+_held: dict[str, BaseException] = {}
+_numbers = itertools.count()
+
+
+def hold(error: BaseException) -> str:
+    """A message for the library, for which from_status will give this very exception."""
+    _held[key := f"exception {next(_numbers)}"] = error
+    return key
+
+
+def from_status(code: int, message: str) -> BaseException:
     """The library writes an option as `name` or `name=value`, which here is a keyword."""
-    return _BY_CODE.get(code, ValueError)(re.sub(r"`(\w+)(?:=([^`]*))?`", _as_keyword, message))
+    if code == 2 and (error := _held.pop(message.rpartition(": ")[2], None)) is not None:
+        return error
+    message = re.sub(r"`(\w+)(?:=([^`]*))?`", _as_keyword, message)
+    return _BY_CODE.get(code, ValueError)(without_dashes(message))
+
+
+def without_dashes(message: str) -> str:
+    """The learner's messages name flags."""
+    return re.sub(r"(?<![^ (])--(?=[a-z])", "", message.replace("; --help lists the flags", ""))

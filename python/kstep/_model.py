@@ -13,7 +13,9 @@ from numpy.typing import NDArray
 
 from kstep._arrays import as_whole
 from kstep._batch import Batch
+from kstep._in_process import serve
 from kstep._inputs import problem_for
+from kstep._modules import find_class
 from kstep._programs import core
 
 if TYPE_CHECKING:
@@ -46,8 +48,12 @@ class Predictions:
 class Model:
     """A trained policy, made by kstep.load_model. Threads may share one."""
 
-    def __init__(self, native: _core.Model) -> None:
-        self._native = native
+    def __init__(self, native: _core.Model, network: Any = None, device: str = "cpu") -> None:
+        if network is not None:
+            native = native.with_network(serve(network, device), device == "cuda")
+        elif device != "cpu":
+            raise ValueError("device has no effect without network")
+        self._native, self._network, self._device = native, network, device
         self.policy = native.policy  # "lookahead" or "sweep".
         self.settings = native.settings  # What it was trained for, as the text of flags.
         self.updates = native.updates
@@ -58,15 +64,34 @@ class Model:
         return f"<kstep.Model: {self.policy}, {self.updates} updates>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return (load_model, ()) if self._native.built_in else (_decode, (self._native.encode(),))
+        if self._native.built_in:
+            return load_model, ()
+        return _decode, (self._native.encode(), self._network, self._device)
 
     @cached_property
     def weights(self) -> dict[str, NDArray[np.float32]]:
         """Read-only arrays by name, in the network's order."""
-        weights = {name: values.reshape(shape) for name, shape, values in self._native.tensors()}
+        tensors = self._native.tensors()
+        weights = {}
+        # Our own network's file gives every layer's tensors the same five names.
+        is_ours = self.policy == "lookahead" and "network" not in self.settings
+        for i, (name, shape, values) in enumerate(tensors):
+            in_layer = is_ours and 0 < i < len(tensors) - 1
+            weights[f"layers.{(i - 1) // 5}.{name}" if in_layer else name] = values.reshape(shape)
         for array in weights.values():
             array.flags.writeable = False
         return weights
+
+    def module(self) -> Any:
+        """A new torch.nn.Module that has these weights: the user's, or kstep.networks.Lookahead."""
+        from kstep._runner import Runner
+        from kstep.networks import Lookahead
+
+        if self._network is None:
+            return Lookahead(model=self)
+        runner = Runner(find_class(self._network), self._device, 1, [])
+        runner.load(np.concatenate([array.ravel() for array in self.weights.values()]))
+        return runner.module
 
     def predict(
         self,
@@ -136,7 +161,8 @@ class Model:
         if self.policy != "lookahead":
             raise ValueError(f"this is a {self.policy} model, not a lookahead model")
         batch = self._batch(graphs, sides, k, frozen, weight)
-        return batch.rows(core.inputs(batch).reshape(-1, core.INPUTS), 0)
+        inputs, count = core.inputs(batch, self.settings.get("continuations") == "true")
+        return batch.rows(inputs.reshape(-1, count), 0)
 
     def _batch(self, graphs: Any, sides: Any, k: Any, frozen: Any, weight: str | None) -> Batch:
         return Batch(
@@ -144,22 +170,29 @@ class Model:
         )
 
 
-def _decode(encoded: bytes) -> Model:
-    return Model(core.decode_model(encoded))
+def _decode(encoded: bytes, network: Any, device: str) -> Model:
+    return Model(core.decode_model(encoded), network, device)
 
 
-def load_model(path: str | os.PathLike[str] | None = None) -> Model:
+def load_model(
+    path: str | os.PathLike[str] | None = None, network: Any = None, *, device: str = "cpu"
+) -> Model:
     """Opens a model file, a checkpoint or a run's folder, or names a built-in model.
 
-    Those are "lookahead", "lookahead_general" and "sweep". With no path, each problem gets the
-    lookahead model that suits it, and `weights` are those of "lookahead_general".
+    Those are "lookahead", "lookahead_general", "lookahead_deep" and "sweep". With no path, each
+    problem gets the lookahead model that suits it, and `weights` are those of "lookahead_general".
+    A file holds no code, so a model of the user's own module needs that as `network` to predict.
     """
     if path is None:
-        return Model(core.default_model())
-    if isinstance(path, str) and path in core.BUILT_IN and not os.path.exists(path):
-        return Model(core.built_in_model(path))
-    return Model(core.read_model(os.fsencode(path)))
+        native = core.default_model()
+    elif isinstance(path, str) and path in core.BUILT_IN and not os.path.exists(path):
+        native = core.built_in_model(path)
+    else:
+        native = core.read_model(os.fsencode(path))
+    return Model(native, network, device)
 
 
-def as_model(given: Any) -> Model:
-    return given if isinstance(given, Model) else load_model(given)
+def as_model(given: Any, network: Any = None) -> Model:
+    if not isinstance(given, Model):
+        return load_model(given, network)
+    return given if network is None else Model(given._native, network)

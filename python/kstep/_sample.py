@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -74,6 +74,13 @@ class Sample(States):
     labels: Labels
 
 
+def _expanded(file: Any) -> list[Any]:
+    """A folder stands for the files in it."""
+    if not isinstance(file, str | os.PathLike):
+        return [file]
+    return list(map(os.fsdecode, core.files_at(os.fsencode(file))))
+
+
 def _draw_options(
     count: int, seed: int, files: Any, options: dict[str, Any], model: Model | None = None
 ) -> tuple[_core.DrawOptions, int]:
@@ -85,9 +92,12 @@ def _draw_options(
     if unknown := given.keys() - {"weight", *READ_OPTIONS}:
         raise ValueError(f"there is no option {min(unknown)!r}")
     listed = list(files) if isinstance(files, list | tuple | set | Iterator) else [files]
+    if not listed and "problem" in given:
+        distribution["problem"] = spell(given.pop("problem"))
     if given and not listed:
         raise ValueError(f"{min(given)} has no effect without files")
     given.pop("weight", None)
+    listed = [each for file in listed for each in _expanded(file)]
     own = [
         (
             str(file) if isinstance(file, str | os.PathLike) else f"files[{i}]",
@@ -120,8 +130,8 @@ def sample(
 ) -> Sample:
     """Draws and labels states as `kstep sample` does, on random graphs or on those in `files`.
 
-    `files` may hold problems as well as paths. `options` are that command's other flags: family,
-    nodes, p, degree, weights and threads. A range is a tuple, and several choices are a list.
+    `files` may hold problems as well as paths. `options` are that command's other flags: problem,
+    family, nodes, p, degree, weights and threads. A range is a tuple, and choices are a list.
 
     >>> kstep.sample(100, nodes=(10, 12), weights=["unit", "signed"]).labels.optimal.shape
     (100, 12)
@@ -140,8 +150,9 @@ def sample(
 
 
 def evaluate(
-    model: Callable[[States], Any] | Model | str | os.PathLike[str],
+    model: Callable[[States], Any] | Model | str | os.PathLike[str] | Mapping[str, Any],
     *,
+    network: Any = None,
     count: int = 5000,
     batch_size: int = 500,
     seed: int = EVALUATION_SEED,
@@ -152,16 +163,31 @@ def evaluate(
 
     `model` is a kstep model or its path, or a callable. That is given batches of States, and
     returns a score for each vertex of each state, or the vertex that it flips in each. `options`
-    are those of `sample`. Returns the command's report.
+    are those of `sample`. Returns the command's report. `network` is as for load_model.
+
+    Given a dictionary of kstep models, it returns their reports on the same states by the same
+    names, each with its paired lead over the first.
 
     >>> report = kstep.evaluate(kstep.load_model(), count=500)
     >>> report["accuracy_local"] > report["greedy_local"]
     True
     """
+    if isinstance(model, Mapping):
+        if not model or any(map(callable, model.values())):
+            raise ValueError("a comparison takes one or more kstep models, or their paths")
+        models = {str(name): as_model(each) for name, each in model.items()}
+        for name, each in models.items():
+            if "network" in each.settings and each._network is None:
+                models[name] = as_model(each, network)
+        drawing, threads = _draw_options(count, seed, files, options, next(iter(models.values())))
+        natives = [(name, each._native) for name, each in models.items()]
+        return dict(json.loads(core.compare(natives, drawing, threads)))
     if not callable(model):
-        own = as_model(model)
+        own = as_model(model, network)
         drawing, threads = _draw_options(count, seed, files, options, own)
         return dict(json.loads(core.evaluate(own._native, drawing, threads)))
+    if network is not None:
+        raise ValueError("network has no effect on a callable")
     drawing, threads = _draw_options(count, seed, files, options)
     batch_size = as_whole(batch_size, "batch_size") or count
     parts, scores = [], []
@@ -174,22 +200,21 @@ def evaluate(
             graphs = every[first : first + batch_size]
             rows = sides[first : first + batch_size, : graphs.vertices.max()]
             states = States(graphs, rows, drawing.k, drawing.exactly)
-            scores.append(_scores(as_reals(model(states), "the model's answers"), states))
+            scores.append(flat_scores(as_reals(model(states), "the model's answers"), states.mask))
     return dict(json.loads(core.judge(parts, np.concatenate(scores), seed, threads)))
 
 
-def _scores(answer: NDArray[np.float64], states: States) -> NDArray[np.float64]:
-    """One for each vertex of each state."""
-    mask = states.mask
-    if answer.shape == (len(states),):
+def flat_scores(answer: NDArray[np.float64], mask: NDArray[np.bool_]) -> NDArray[np.float64]:
+    """One for each vertex of each state, from a model's padded scores or its moves."""
+    if answer.shape == (len(mask),):
         moves = np.arange(mask.shape[1]) == answer[:, None]
         if not (valid := (moves & mask).any(1)).all():
             raise ValueError(f"the model's move {answer[valid.argmin()]:g} is not a vertex")
         answer = moves.astype(np.float64)
-    if answer.shape != states.sides.shape:
+    if answer.shape != mask.shape:
         raise ValueError(
-            f"the model must return scores of shape {states.sides.shape} or moves of shape "
-            f"({len(states)},), not {answer.shape}"
+            f"the model must return scores of shape {mask.shape} or moves of shape "
+            f"({len(mask)},), not {answer.shape}"
         )
     if np.isnan(scores := answer[mask]).any():
         raise ValueError("the model returned a score that is NaN")

@@ -1,0 +1,73 @@
+"""Finds a user's module by its name, and tells one version of its code from another."""
+
+from __future__ import annotations
+
+import hashlib
+import importlib
+import importlib.util
+import os
+import pickle
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from types import FunctionType, ModuleType
+from typing import Any
+
+
+class ModuleFault(ValueError):
+    """A module breaks the contract. Its message says all, so it needs no traceback."""
+
+
+def _import_file(path: Path) -> ModuleType:
+    """As `python FILE` would find its neighbours, but without running its main block."""
+    if not path.is_file():
+        raise ModuleFault(f"{path}: no such file")
+    path = path.resolve()
+    if str(path.parent) not in sys.path:
+        sys.path.insert(0, str(path.parent))
+    name = f"kstep_network_{hashlib.sha256(os.fsencode(path)).hexdigest()[:8]}"
+    module = sys.modules[name] = ModuleType(name)
+    module.__file__ = str(path)
+    # Never from cached bytecode, which misses an edit within the same second.
+    exec(compile(path.read_bytes(), path, "exec"), module.__dict__)
+    return module
+
+
+def find_class(network: Any) -> Any:
+    """From "FILE.py:Class", "package.module:Class" or the class itself."""
+    import torch
+
+    found = network
+    if isinstance(network, str | os.PathLike):
+        where, _, name = os.fspath(network).rpartition(":")
+        if not where or not name:
+            raise ModuleFault(f"network must be FILE.py:Class, not {os.fspath(network)!r}")
+        if where.endswith(".pickle"):  # As kstep.train hands over a class.
+            found = pickle.loads(Path(where).read_bytes())
+        else:
+            is_file = where.endswith(".py") or os.sep in where
+            module = _import_file(Path(where)) if is_file else importlib.import_module(where)
+            if (found := getattr(module, name, None)) is None:
+                raise ModuleFault(f"{where} has no class {name}")
+    if isinstance(found, torch.nn.Module):
+        raise ModuleFault(f"give the class {type(found).__name__} itself, not an instance of it")
+    if not (isinstance(found, type) and issubclass(found, torch.nn.Module)):
+        raise ModuleFault(f"{network} is not a subclass of torch.nn.Module")
+    return found
+
+
+def code_hash(classes: Iterable[type]) -> str:
+    """Of the files that define these classes and their bases, other than PyTorch's own."""
+    codes = {
+        member.__code__
+        for each in classes
+        for base in each.__mro__
+        if base.__module__.partition(".")[0] != "torch"
+        for member in vars(base).values()
+        if isinstance(member, FunctionType) and not member.__module__.startswith("torch.")
+    }
+    files = {code.co_filename for code in codes if os.path.isfile(code.co_filename)}
+    texts = [Path(file).read_bytes().replace(b"\r\n", b"\n") for file in files]
+    # A notebook's cell has no file.
+    texts += [code.co_code for code in codes if code.co_filename not in files]
+    return hashlib.sha256(b"\0".join(sorted(texts))).hexdigest()[:16]
