@@ -21,6 +21,13 @@ GENERATED = {
     "Geometric, 500, heavy-tailed": "--family=geometric --nodes=500 --weights=heavy_tailed",
     "Triangulations, 300": "--family=triangulations --nodes=300",
 }
+PROBLEMS = {
+    "Max-Cut": "maxcut",
+    "Independent set": "independent_set",
+    "Bisection": "bisection",
+    "QUBO": "qubo",
+    "Ising with fields": "ising",
+}
 GSET = {
     "random": [*range(1, 6), *range(22, 27), *range(43, 48), 55, 60, 70],
     "random, ±1": [*range(6, 11), *range(27, 32), 56, 61],
@@ -34,6 +41,8 @@ BIQ_MAC = ["g05_60", "g05_100", "pm1s_100", "pm1d_100", "w01_100", "pw05_100"]
 def families(data: Path | None, states: int) -> dict[str, list[str]]:
     """The arguments that evaluate each."""
     found = {name: [*flags.split(), f"--count={states}"] for name, flags in GENERATED.items()}
+    for name, problem in PROBLEMS.items():
+        found[f"{name}, 50, p = 0.15"] = [f"--problem={problem}", "--nodes=50", f"--count={states}"]
     if data:
         files = {
             f"Gset, {name}": [data / "gset" / f"G{i}.txt" for i in GSET[name]] for name in GSET

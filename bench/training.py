@@ -1,16 +1,18 @@
-"""Times training to 99% beside the PyTorch peer, and checks each model on unseen states.
+"""Times training to a given accuracy beside its peers, and checks each model on unseen states.
 
-Run it on an idle machine with a Python that has torch. Our time is from launch to exit. The
-peer's is the `seconds` that it prints, which leaves out its start-up and its evaluations.
+Run it on an idle machine with a Python that has torch. A learner's time is from launch to exit. The
+PyTorch script's is the `seconds` that it prints, which leaves out its start-up and its evaluations.
 """
 
 import argparse
+import functools
 import json
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from programs import BIN, KSTEP
@@ -18,24 +20,26 @@ from programs import BIN, KSTEP
 HERE = Path(__file__).resolve().parent
 PEER_FLAGS = ["--mine=3", "--updates=1000", "--evaluations=20", "--stop-at=0.99"]
 
+Result = tuple[float, float, float]  # Seconds, then accuracy on random states and on local optima.
+
 
 def output(*command: str | Path) -> str:
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
 
-def run_ours(seed: int) -> tuple[float, float, float]:
-    """Seconds, then accuracy on random states and on local optima."""
+def run_learner(programs: Path, accuracy: float, seed: int) -> Result:
     with tempfile.TemporaryDirectory() as folder:
-        flags = ["--actors=2", "--stop_at_accuracy=0.99", f"--seed={seed}", f"--run_dir={folder}"]
+        flags = [f"--stop_at_accuracy={accuracy}", f"--seed={seed}", f"--run_dir={folder}"]
         started = time.perf_counter()
-        output(BIN / "learner", *flags)
+        output(programs / "learner", "--actors=2", *flags)
         seconds = time.perf_counter() - started
-        model = f"--model={folder}/model.kstep"
-        report = json.loads(output(KSTEP, "evaluate", model, "--count=100000", "--json"))
+        report = json.loads(
+            output(KSTEP, "evaluate", f"--model={folder}", "--count=100000", "--json")
+        )
     return seconds, report["accuracy_random"], report["accuracy_local"]
 
 
-def run_peer(seed: int) -> tuple[float, float, float]:
+def run_script(seed: int) -> Result:
     printed = output(sys.executable, HERE / "torch_trainer.py", *PEER_FLAGS, f"--seed={seed}")
     last = json.loads(printed.splitlines()[-1])
     return last["seconds"], last["random"], last["local"]
@@ -44,17 +48,27 @@ def run_peer(seed: int) -> tuple[float, float, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--accuracy", type=float, default=0.99, help="the script runs only to 0.99")
+    parser.add_argument("--release", type=Path, metavar="BIN", help="another build's programs")
     args = parser.parse_args()
-    print("seed   kstep s  random   local    peer s  random   local")
-    ours, peer = [], []
+    trainers: dict[str, Callable[[int], Result]] = {
+        name: functools.partial(run_learner, programs, args.accuracy)
+        for name, programs in [("kstep", BIN), ("release", args.release)]
+        if programs
+    }
+    if args.accuracy == 0.99:
+        trainers["script"] = run_script
+    times: dict[str, list[float]] = {name: [] for name in trainers}
     for seed in range(1, args.seeds + 1):
-        ours.append(run_ours(seed))
-        peer.append(run_peer(seed))
-        cells = (f"{s:10.2f}{random:8.2%}{local:8.2%}" for s, random, local in (ours[-1], peer[-1]))
-        print(f"{seed:4}" + "".join(cells), flush=True)
-    our_time, peer_time = (statistics.median(run[0] for run in runs) for runs in (ours, peer))
-    ratio = peer_time / our_time
-    print(f"median: {our_time:.2f} s against {peer_time:.1f} s, {ratio:.1f} times sooner")
+        for name, train in trainers.items():
+            seconds, random, local = train(seed)
+            times[name].append(seconds)
+            print(f"seed {seed}, {name:8}{seconds:7.2f} s{random:8.2%}{local:8.2%}", flush=True)
+    for name, each in times.items():
+        median = statistics.median(each)
+        print(
+            f"{name}: {median:.2f} s, {median / statistics.median(times['kstep']):.2f} times ours"
+        )
 
 
 if __name__ == "__main__":

@@ -1,5 +1,7 @@
 # One image for the learner, actors, oracles and the command line. Build from the project's root:
 #   docker build -f deploy/Dockerfile -t kstep:local .
+# With --build-arg PIP_PACKAGES=torch it has Python and those packages too, for --network and
+# --device=cuda.
 ARG BASE_IMAGE=debian:12-slim
 
 FROM ${BASE_IMAGE} AS build
@@ -15,6 +17,16 @@ RUN cmake --install /build --prefix /install --strip \
  && /source/deploy/bundle.sh /install /tmp/base_libraries
 
 FROM ${BASE_IMAGE}
+ARG PIP_PACKAGES=
+RUN [ -z "$PIP_PACKAGES" ] \
+ || { apt-get update \
+   && apt-get install -y --no-install-recommends ca-certificates python3-venv \
+   && rm -r /var/lib/apt/lists \
+   && python3 -m venv /opt/python \
+   && /opt/python/bin/pip install --no-cache-dir $PIP_PACKAGES; }
+COPY python /opt/kstep
+RUN [ -z "$PIP_PACKAGES" ] || /opt/python/bin/pip install --no-cache-dir /opt/kstep
+ENV KSTEP_PYTHON=/opt/python/bin/python
 COPY --from=build /install /usr/local
 COPY deploy/healthcheck.sh /usr/local/bin/kstep-healthcheck
 COPY deploy/prepare.sh /usr/local/bin/kstep-prepare

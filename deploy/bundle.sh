@@ -1,7 +1,7 @@
 #!/bin/bash
 # Usage: bundle.sh PREFIX BASE_LIBRARIES
 # Copies the shared libraries that PREFIX/bin loads into PREFIX/lib, with their licences, except
-# those that the file BASE_LIBRARIES names. Debian's LibTorch package would bring twice as much.
+# those that the file BASE_LIBRARIES names.
 set -euo pipefail
 prefix=$1
 

@@ -1,24 +1,27 @@
 # Included by the Makefile. See docs/clusters.md.
 #
-#   make cluster       train in containers; ACTORS and ORACLES say how many
-#   make test-cluster  build the image, and run the Compose and Kubernetes tests
+#   make cluster       train in containers; ACTORS, ORACLES and GRADIENT_WORKERS say how many
+#   make test-cluster  build the images, and run the Compose and Kubernetes tests
 #   make test-tsan     run the queue, lease and assembly tests under ThreadSanitizer
 #   make test-asan     run the C++ and process tests under AddressSanitizer
 
 ACTORS ?= 4
 ORACLES ?= 1
+GRADIENT_WORKERS ?= 0
 
 .PHONY: cluster test-cluster test-tsan test-asan
 
 cluster:
-	deploy/cluster.sh $(ACTORS) $(ORACLES)
+	deploy/cluster.sh $(ACTORS) $(ORACLES) $(GRADIENT_WORKERS)
 
 test-cluster: all venv
 	@scripts/install_packages.sh cluster
 	@scripts/install_tools.sh $(BUILD)/tools cluster
 	@scripts/install_tools.sh $(BUILD)/tools test
 	deploy/test_image.sh kstep:test
-	KSTEP_IMAGE=kstep:test PATH="$(abspath $(BUILD))/tools/bin:$$PATH" $(VENV)/bin/python -m pytest \
+	deploy/test_image.sh kstep-python:test torch
+	KSTEP_IMAGE=kstep:test KSTEP_PYTHON_IMAGE=kstep-python:test \
+	  PATH="$(abspath $(BUILD))/tools/bin:$$PATH" $(VENV)/bin/python -m pytest \
 	  -rP tests/cluster/test_compose.py tests/cluster/test_kubernetes.py $(PYTEST_FLAGS)
 
 sanitized = cmake -S . -B $(BUILD)/$(1) -G Ninja --log-level=WARNING -DKSTEP_SANITIZE=$(1) \

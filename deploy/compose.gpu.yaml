@@ -2,15 +2,16 @@
 #   docker compose -f deploy/compose.yaml -f deploy/compose.gpu.yaml up --scale actor=4
 services:
   learner:
-    image: kstep-gpu:local
+    image: ${KSTEP_PYTHON_IMAGE:-kstep-python:local}
     pull_policy: build
     build:
       context: ..
-      dockerfile: deploy/gpu.Dockerfile
+      dockerfile: deploy/Dockerfile
       args:
         BASE_IMAGE: ${KSTEP_BASE_IMAGE:-debian:12-slim}
-    # Adds the flag to the command of compose.yaml, which names the program first.
-    entrypoint: [sh, -c, 'exec "$$0" "$$@" --device=cuda']
+        PIP_PACKAGES: ${KSTEP_PIP_PACKAGES:-torch}
+    # Adds the flags to the command of compose.yaml, which names the program first.
+    entrypoint: [sh, -c, 'exec "$$0" "$$@" --device=cuda --network="$$KSTEP_NETWORK"']
     # CUDA keeps the kernels that it compiles in the home folder.
     environment: [HOME=/tmp]
     tmpfs: [/tmp]

@@ -1,5 +1,5 @@
 # A training cluster on one machine. See docs/clusters.md.
-#   docker compose -f deploy/compose.yaml up --scale actor=4
+#   docker compose -f deploy/compose.yaml up --scale actor=4 --scale gradient=1
 x-program: &program
   image: ${KSTEP_IMAGE:-kstep:local}
   pull_policy: never
@@ -47,8 +47,6 @@ services:
       prepare: {condition: service_completed_successfully}
       actor: {condition: service_started}
       oracle: {condition: service_started}
-    # The same model needs the same BLAS kernels.
-    environment: [OPENBLAS_CORETYPE, OPENBLAS_L2_SIZE, OPENBLAS_NUM_THREADS]
     stop_grace_period: 1m
     working_dir: /data
     volumes:
@@ -73,6 +71,18 @@ services:
       - oracle_service
       - --listen=0.0.0.0:7071
       - --learner=learner:7070
+      - --learner_timeout=1m
+      - --token_file=/secrets/token
+      - --metrics_listen=127.0.0.1:9090
+    volumes: ["secrets:/secrets:ro"]
+
+  # The learner's own threads serve one machine, so there are none of these until you scale it.
+  gradient:
+    <<: *program
+    scale: 0
+    command:
+      - learner
+      - --join=learner:7070
       - --learner_timeout=1m
       - --token_file=/secrets/token
       - --metrics_listen=127.0.0.1:9090

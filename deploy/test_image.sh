@@ -1,6 +1,6 @@
 #!/bin/bash
-# Usage: deploy/test_image.sh TAG
-# Builds the image with no container registry: unless KSTEP_BASE_IMAGE names a base, debootstrap
+# Usage: deploy/test_image.sh TAG [PIP_PACKAGES]
+# Builds an image with no container registry: unless KSTEP_BASE_IMAGE names a base, debootstrap
 # makes one, once.
 set -euo pipefail
 
@@ -14,4 +14,5 @@ if [ -z "${KSTEP_BASE_IMAGE:-}" ] && ! docker image inspect "$base" > /dev/null 
     docker import - "$base"
 fi
 cd "$(dirname "$0")/.."
-docker build --build-arg "BASE_IMAGE=$base" -f deploy/Dockerfile -t "$1" .
+docker build --build-arg "BASE_IMAGE=$base" --build-arg "PIP_PACKAGES=${2:-}" \
+  -f deploy/Dockerfile -t "$1" .

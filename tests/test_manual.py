@@ -18,7 +18,7 @@ def quick_blocks(page):
     return [b for b in blocks if all(map(QUICK.fullmatch, b.splitlines(keepends=True)))]
 
 
-@pytest.mark.parametrize("name", ["README.md", "docs/training.md"])
+@pytest.mark.parametrize("name", ["README.md", "docs/training.md", "docs/problems.md"])
 def test_quick_commands_run(bin_dir, tmp_path, name):
     (tmp_path / "build").mkdir()
     (tmp_path / "build" / "bin").symlink_to(bin_dir)

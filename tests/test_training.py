@@ -87,6 +87,7 @@ def test_a_finished_run_stays_as_it_is_and_more_updates_continue_it(learner, tra
         "--balance=schedule --schedule_updates=150 --lag=0",
         "--balance=project --label=one",
         "--optimizer=sgd --learning_rate=0.2",
+        "--optimizer=adam",
     ],
 )
 def test_each_way_of_training_gets_well_past_greedy(learner, tmp_path, flags):
@@ -130,6 +131,8 @@ def test_own_graphs_fine_tune_whatever_their_order(learner, trained, root, tmp_p
         (graphs / f"ring{size}.csv").write_text("source,target,weight\n" + ring)
     flags = [f"--init_model={trained[0]}/model.kstep", "--updates=10", "--validation_states=500"]
     assert "1 held out" in learner(tmp_path / "a", f"--graphs={graphs}", *flags).stderr
+    [held_out] = (tmp_path / "a" / "held_out.txt").read_text().splitlines()
+    assert held_out in map(str, graphs.iterdir())
     learner(tmp_path / "b", "--graphs", *sorted(graphs.iterdir(), reverse=True), *flags)
     assert model(tmp_path / "a") == model(tmp_path / "b")
 
@@ -160,6 +163,9 @@ def test_fine_tuning_starts_from_the_model(learner, trained, tmp_path):
         ("--perturbation=0.1", "--perturbation has no effect"),
         ("--holdout=0.5", "--holdout has no effect"),
         ("--graph_share=0.5", "--graph_share has no effect"),
+        ("--problem=independent_set --weights=signed", "--weights has no effect"),
+        ("--problem=tsp", "independent_set"),
+        ("--join=127.0.0.1:1", "no effect with --join"),
         ("--policy=sweep --k=2", "--k has no effect"),
     ],
 )

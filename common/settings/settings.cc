@@ -43,8 +43,9 @@ SettingsText DefaultsFor(const Settings& task, bool has_module) {
   }
   // A module's forward pass costs far more than ours, so less screening pays.
   if (has_module) {
-    defaults["screen"] = "6";
-    defaults.insert({{"schedule_updates", "2000"}, {"validation_states", "2000"}});
+    defaults["screen"] = "10";
+    defaults.insert(
+        {{"unit_starts", "4"}, {"schedule_updates", "2000"}, {"validation_states", "2000"}});
   }
   return defaults;
 }

@@ -1,7 +1,7 @@
 # A training cluster on Kubernetes. See docs/clusters.md.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
-resources: [learner.yaml, actors.yaml, oracles.yaml]
+resources: [learner.yaml, actors.yaml, oracles.yaml, gradients.yaml]
 labels:
   - pairs: {app.kubernetes.io/name: kstep}
     includeSelectors: true

@@ -1,5 +1,7 @@
 #include "learner/cluster/gradient_threads.h"
 
+#include <pthread.h>
+
 namespace kstep {
 
 GradientThreads::GradientThreads(const Task& task, Exchange& exchange, int threads)
@@ -10,6 +12,7 @@ GradientThreads::GradientThreads(const Task& task, Exchange& exchange, int threa
   });
   for (int i = 0; i < threads; ++i) {
     threads_.emplace_back([this] {
+      pthread_setname_np(pthread_self(), "gradients");  // For top and profilers.
       while (const std::optional<Order> order = orders_.Pop()) Compute(*order);
     });
   }

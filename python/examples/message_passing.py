@@ -1,7 +1,7 @@
 """A sparse message-passing network, whose cost grows with the edges and not with n².
 
 It has PyTorch Geometric's layout: a row for each vertex of each state, `edge_index` and a row of
-attributes for each edge. So a layer of that library, such as GINEConv, can stand in for Convolution.
+attributes for each edge. So a layer of that library, such as GINEConv, can replace Convolution.
 
     learner --network=python/examples/message_passing.py:MessagePassing --stop_at_accuracy=0.99
 """

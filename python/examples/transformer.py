@@ -1,6 +1,6 @@
 """A graph transformer: every vertex attends to every other, with a bias from their coupling.
 
-    learner --network=python/examples/transformer.py:GraphTransformer --stop_at_accuracy=0.99
+learner --network=python/examples/transformer.py:GraphTransformer --stop_at_accuracy=0.99
 """
 
 import torch

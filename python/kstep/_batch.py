@@ -125,7 +125,9 @@ def as_problems(given: Any, weight: str | None = "weight") -> list[Problem]:
         given, weight = _from_matrices(given, weight), "weight"
     if isinstance(given, Graphs):
         given = [given[i] for i in range(len(given))]
-    return [as_problem(each, weight) for each in (given if _is_list_of_problems(given) else [given])]
+    return [
+        as_problem(each, weight) for each in (given if _is_list_of_problems(given) else [given])
+    ]
 
 
 def _flatten(

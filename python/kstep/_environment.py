@@ -160,14 +160,17 @@ def rollout(
     flip back to a state that the search has been in gives way to the next best, so none cycles.
     A smaller problem's curves are flat once its own flips are spent.
 
-    >>> kstep.rollout(lambda env: env.gains, [(0, 1), (1, 2), (2, 3), (3, 0)]).best_values[0, -1] == 4
-    True
+    >>> ring = [(0, 1), (1, 2), (2, 3), (3, 0)]
+    >>> kstep.rollout(lambda env: env.gains, ring).best_values[:, -1]
+    array([4.])
     """
     if callable(policy) and k is not None:
         raise ValueError("k has no effect on a callable")
     model = None if callable(policy) else as_model(policy)
     env = Environment(problems, starts, seed=seed, weight=weight)
-    budgets = np.array([2 * len(p) if flips is None else as_whole(flips, "flips") for p in env.problems])
+    budgets = np.array(
+        [2 * len(p) if flips is None else as_whole(flips, "flips") for p in env.problems]
+    )
     sign = 1 if env.problems[0].kind == "maxcut" else -1
     shape = (len(env.problems), env.starts)
     values = np.empty((*shape, budgets.max() + 1))

@@ -32,7 +32,9 @@ def _describe(error: BaseException) -> str:
     if isinstance(error, ModuleFault):
         return str(error)
     if isinstance(error, ModuleNotFoundError) and error.name == "torch":
-        return f"{sys.executable} has no PyTorch; install it, or set KSTEP_PYTHON to a Python that has"
+        return (
+            f"{sys.executable} has no PyTorch; install it, or set KSTEP_PYTHON to a Python that has"
+        )
     report = traceback.TracebackException.from_exception(error)
     while report.stack and report.stack[0].filename.endswith(_OURS):
         del report.stack[0]
@@ -111,7 +113,9 @@ def main() -> None:
     listener = socket.socket(fileno=_LISTENER)
     while True:
         with listener.accept()[0] as peer:
-            _, user, _ = struct.unpack("3I", peer.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12))
+            _, user, _ = struct.unpack(
+                "3I", peer.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
+            )
             if user == os.geteuid() and os.fork() == 0:
                 listener.close()
                 signal.signal(signal.SIGCHLD, signal.SIG_DFL)

@@ -34,7 +34,9 @@ class Batch:
 
         values = np.frombuffer(self._fetch(name), dtype)
         # A copy in PyTorch's own memory: how a kernel rounds can depend on alignment.
-        return torch.tensor(values, device=self._device).view(shape if values.size else shape[:-1] + (0,))
+        return torch.tensor(values, device=self._device).view(
+            shape if values.size else shape[:-1] + (0,)
+        )
 
     @cached_property
     def gains(self) -> Tensor:

@@ -1,6 +1,6 @@
 """Our lookahead network as a PyTorch module, to read, change and fine-tune.
 
-It gives the scores that the programs' own version gives, up to rounding. docs/method.md describes it.
+It gives the scores that the programs' own version gives, up to rounding.
 """
 
 from __future__ import annotations

@@ -1,9 +1,12 @@
 """The study's quick form, on the real cluster."""
 
+import csv
 import json
 import math
+from pathlib import Path
 
 import pytest
+from matplotlib.image import imread
 
 from kstep.study import __main__ as study
 from kstep.study import grid, page
@@ -13,6 +16,24 @@ from kstep.study.runs import Effort, Run
 def run_study(monkeypatch, *arguments):
     monkeypatch.setattr("sys.argv", ["study", "--quick", "--seeds=2", *map(str, arguments)])
     study.main()
+
+
+def read_csv(path):
+    return list(csv.DictReader(path.read_text().splitlines()))
+
+
+def test_the_papers_figure_for_a_users_network(monkeypatch, tmp_path):
+    network = f"{Path(__file__).parents[2]}/tests/modules.py:Small"
+    run_study(monkeypatch, "paper", f"--network={network}", f"--runs={tmp_path}")
+    assert imread(tmp_path / "study/paper.png").shape[:2] == (750, 1050)
+    assert (tmp_path / "study/paper.pdf").read_bytes().startswith(b"%PDF")
+    rows = [row for row in read_csv(tmp_path / "paper.csv") if row["metric"] == "accuracy_random"]
+    runs = [(run / "metrics.jsonl").read_text() for run in tmp_path.glob("run-*/")]
+    recorded = [json.loads(line)["accuracy_random"] for text in runs for line in text.splitlines()]
+    assert sorted(recorded) == sorted(
+        float(r["value"]) for r in rows if r["states"] == "validation"
+    )
+    assert {row["update"] for row in rows} == {"0", "2", "4"}
 
 
 def test_the_quick_form_draws_everything_and_then_has_nothing_left_to_do(monkeypatch, tmp_path):
@@ -25,6 +46,8 @@ def test_the_quick_form_draws_everything_and_then_has_nothing_left_to_do(monkeyp
     for name in ("hybrid_accuracy", "balance_gradients", "search_cuts", "search_decisions"):
         assert f"(page/{name}.png)" in text
         assert (tmp_path / "page" / f"{name}.png").read_bytes().startswith(b"\x89PNG")
+    for name in ("hybrid", "few_labels", "balance", "search_cuts", "search_decisions"):
+        assert len(read_csv(tmp_path / "runs" / f"{name}.csv")) > 10
 
     written = {path: path.stat().st_mtime_ns for path in tmp_path.glob("runs/run-*/*")}
     run_study(monkeypatch, *arguments)
@@ -34,9 +57,10 @@ def test_the_quick_form_draws_everything_and_then_has_nothing_left_to_do(monkeyp
 
 def test_a_users_grid_keeps_its_names_as_text_and_its_errors_clear(monkeypatch, tmp_path):
     mine = tmp_path / "mine.json"
-    mine.write_text(json.dumps({"panels": {"Depth": {"arms": {"$\\x$ | <b>": {"layers": 1}}}}}))
+    mine.write_text(json.dumps({"panels": {"=Depth": {"arms": {"$\\x$ | <b>": {"layers": 1}}}}}))
     run_study(monkeypatch, mine, f"--runs={tmp_path}")
-    assert r"| Depth | $\\x$ \| \<b\> | 0.01 |" in (tmp_path / "study.md").read_text()
+    assert r"| =Depth | $\\x$ \| \<b\> | 0.01 |" in (tmp_path / "study.md").read_text()
+    assert read_csv(tmp_path / "mine.csv")[0]["panel"] == "'=Depth"
 
     for text, message in [
         ('{"panels": {"A": {"arms": {"a": {"depth": 1}}}}}', "unknown flag --depth"),

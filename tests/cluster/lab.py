@@ -126,7 +126,9 @@ class Lab:
 
     def train(self, *flags, program="learner", **options):
         """Starts a learner that has workers of its own."""
-        return self.start(program, f"--run_dir={self.run}", *SETTINGS, *flags, **options)
+        has_module = any(flag.startswith("--network") for flag in flags)
+        settings = [flag for flag in SETTINGS if not (has_module and flag.startswith("--layers"))]
+        return self.start(program, f"--run_dir={self.run}", *settings, *flags, **options)
 
     def learner(self, *flags, **options):
         return self.train("--actors=0", f"--listen={self.address}", *flags, **options)
@@ -136,6 +138,9 @@ class Lab:
 
     def oracle(self, *flags, **options):
         return self.start("oracle_service", f"--learner={self.address}", *flags, **options)
+
+    def gradient_worker(self, *flags, **options):
+        return self.start("learner", f"--join={self.address}", *flags, **options)
 
     @property
     def model(self):

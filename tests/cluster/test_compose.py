@@ -57,8 +57,9 @@ class Project:
         command = [*self.compose.split(), *self.files, *arguments]
         subprocess.run(command, env=self.env, check=True, timeout=3 * PATIENCE)
 
-    def scale(self, actors, oracles):
-        scales = [f"--scale=actor={actors}", f"--scale=oracle={oracles}"]
+    def scale(self, actors, oracles, gradient_workers=0):
+        counts = {"actor": actors, "oracle": oracles, "gradient": gradient_workers}
+        scales = [f"--scale={service}={count}" for service, count in counts.items()]
         self("up", "--detach", "--no-build", "--no-recreate", *scales)
 
     def containers(self, service):
@@ -135,11 +136,11 @@ def test_the_query_profile_answers_on_the_hosts_loopback_and_is_healthy(project)
 def test_the_model_survives_kills_pauses_disconnections_and_scaling(project):
     flags = [*SETTINGS, "--checkpoint_every=200ms"]
     project.set(*flags, ENDLESS)
-    project.scale(actors=2, oracles=2)
+    project.scale(actors=2, oracles=2, gradient_workers=1)
     [learner] = project.containers("learner")
     docker("update", "--cpus=0.1", learner)  # Keeps the run short enough to repeat.
     network = f"{project.name}_default"
-    for service in ("actor", "oracle", "learner"):
+    for service in ("actor", "oracle", "gradient", "learner"):
         victim = project.containers(service)[0]
         for fault, cure in [
             (["kill"], ["start"]),
@@ -189,20 +190,14 @@ def test_actors_given_one_name_for_the_oracles_find_new_ones(project):
         project.advance()
 
 
-def test_eight_slow_actors_are_nearly_eight_times_as_fast_as_one(project):
-    project.set("--units=16", "--unit_labels=4", "--screen=64", "--unit_starts=4", "--width=64",
-                "--validation_states=10", ENDLESS)  # fmt: skip
-    rates = {}
-    for actors in (1, 8):
-        project.scale(actors, oracles=1)
-        docker("update", "--cpus=0.1", *project.containers("actor"))
-        [learner] = project.containers("learner")
-        until(lambda a=actors, c=learner: metric(c, "kstep_learner_actors") == a, "the actors")
-        project.advance(4)
-        start, units = time.monotonic(), metric(learner, "kstep_learner_units_total")
-        time.sleep(10)
-        seconds = time.monotonic() - start
-        rates[actors] = (metric(learner, "kstep_learner_units_total") - units) / seconds
-    efficiency = rates[8] / rates[1] / 8
-    print(f"units a second: {rates[1]:.1f} and {rates[8]:.1f}; efficiency {efficiency:.1%}")
-    assert efficiency >= 0.9
+@pytest.mark.skipif("KSTEP_PYTHON_IMAGE" not in os.environ, reason="see make test-cluster")
+def test_a_module_gives_the_same_model_with_any_number_of_containers(project):
+    project.set("--updates=150", "--units=4", "--unit_labels=4", "--validation_states=50")
+    models = []
+    for name, counts in (("few", ["1", "1", "0"]), ("many", ["2", "1", "2"])):
+        env = project.env | {"COMPOSE": COMPOSE_2, "KSTEP_BUILD": "--no-build", "KSTEP_RUN": name}
+        env["KSTEP_NETWORK"] = "python/examples/message_passing.py:MessagePassing"
+        subprocess.run([ROOT / "deploy/cluster.sh", *counts], env=env, check=True, timeout=300)
+        models.append((project.folder / "runs" / name / "model.kstep").read_bytes())
+    last = json.loads((project.folder / "runs/many/metrics.jsonl").read_text().splitlines()[-1])
+    assert last["gradient_workers"] == 2 and models[0] == models[1]

@@ -61,7 +61,7 @@ def test_the_manifests_are_accepted_under_the_restricted_policy(kubectl):
         return json.loads(kubectl("-n", "kstep", "get", kinds, "-o", "json").stdout)["items"]
 
     pods = [item["spec"]["template"] for item in items("deployments,jobs")]
-    assert len(pods) == 3
+    assert len(pods) == 4
     for service in items("services"):
         selector = service["spec"]["selector"].items()
         [pod] = [pod for pod in pods if selector <= pod["metadata"]["labels"].items()]

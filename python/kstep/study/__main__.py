@@ -8,12 +8,13 @@ import logging
 import sys
 from pathlib import Path
 
-from kstep.study import figures, grid, searches
+from kstep.study import figures, grid, paper, searches
 from kstep.study.page import Page
 from kstep.study.runs import Effort, Runner
 
 GRIDS = Path(__file__).parent / "grids"
 QUESTIONS = {"hybrid": ["hybrid", "few_labels"], "balance": ["balance"], "search": []}
+SUBJECTS = {**QUESTIONS, "paper": ["paper"]}
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -23,13 +24,16 @@ def parse_arguments() -> argparse.Namespace:
         nargs="*",
         default=list(QUESTIONS),
         metavar="QUESTION|GRID.json",
-        help=f"{', '.join(QUESTIONS)} (all by default), or a grid of your own",
+        help=f"{', '.join(QUESTIONS)} (all three by default), paper, or a grid of your own",
     )
     parser.add_argument("--runs", type=Path, default="runs/study", help="(%(default)s)")
     parser.add_argument(
         "--page",
         type=Path,
         help="the Markdown page whose figures and tables are rewritten (study.md in --runs)",
+    )
+    parser.add_argument(
+        "--network", metavar="FILE.py:Class", help="your module, to train in each arm"
     )
     parser.add_argument("--gset", type=Path, help="a folder of Gset graphs, for search")
     parser.add_argument("--seeds", type=int, default=5, help="(%(default)s)")
@@ -38,25 +42,32 @@ def parse_arguments() -> argparse.Namespace:
     args = parser.parse_args()
     if args.seeds < 2:
         parser.error("--seeds must be at least 2, for the confidence intervals")
+    if args.network and "search" in args.subjects:
+        parser.error("--network cannot be used with search; name the other subjects")
     return args
 
 
 def study(args: argparse.Namespace) -> Path:
     effort = Effort(args.seeds, args.quick)
     runner = Runner(args.runs, args.actors, effort)
-    page = Page(args.page or args.runs / "study.md")
+    page = Page(args.page or args.runs / "study.md", args.runs)
     grids = [
-        grid.read(path)
+        grid.read(path, args.network)
         for subject in args.subjects
         for path in (
-            [GRIDS / f"{name}.json" for name in QUESTIONS[subject]]
-            if subject in QUESTIONS
+            [GRIDS / f"{name}.json" for name in SUBJECTS[subject]]
+            if subject in SUBJECTS
             else [Path(subject)]
         )
     ]
     compare = searches.prepare(runner, args.gset) if "search" in args.subjects else None
     for each in grids:
-        figures.report(each, grid.run(each, runner), page)
+        results = grid.run(each, runner)
+        figures.write_numbers(each.name, results, page)
+        if each.name == "paper" and "paper" in args.subjects:
+            paper.draw(results, page)
+        else:
+            figures.report(each, results, page)
     if compare:
         compare(page)
     return page.path

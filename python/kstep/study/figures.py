@@ -19,7 +19,7 @@ COLUMNS = {
 }
 
 
-def _curves(result: Result, key: str) -> Array:
+def curves(result: Result, key: str) -> Array:
     """Seeds by evaluations, as far as every seed went."""
     if key not in result.runs[0].metrics[0]:
         raise ValueError(f"the runs record no {key!r}")
@@ -28,13 +28,13 @@ def _curves(result: Result, key: str) -> Array:
 
 
 def _both_kinds(result: Result, prefix: str) -> Array:
-    return (_curves(result, f"{prefix}_random") + _curves(result, f"{prefix}_local")) / 2
+    return (curves(result, f"{prefix}_random") + curves(result, f"{prefix}_local")) / 2
 
 
 def _draw_accuracy(axes: Axes, title: str, arms: dict[str, Result], against: str) -> None:
     """On a scale that gives each tenfold fall in errors the same height."""
     for colour, (name, result) in enumerate(arms.items()):
-        x = _curves(result, against).mean(axis=0)
+        x = curves(result, against).mean(axis=0)
         if x.any():  # RL alone uses no labels.
             draw_band(axes, x, 1 - _both_kinds(result, "accuracy"), name, colour)
     greedy = 1 - _both_kinds(next(iter(arms.values())), "greedy").mean()
@@ -74,12 +74,30 @@ def _draw_gradients(grid: Grid, results: Results, page: Page) -> None:
     titles = {"norm_il": "IL gradient's norm", "norm_rl": "RL gradient's norm", "cosine": "Cosine"}
     for place, (key, title) in zip(axes, titles.items(), strict=True):
         for colour, (name, result) in enumerate(chosen.items()):
-            draw_band(place, _curves(result, "update")[0], _curves(result, key), name, colour)
+            draw_band(place, curves(result, "update")[0], curves(result, key), name, colour)
         place.set(title=title, xlabel="updates")
     for place in axes[:2]:
         place.set_ylim(bottom=0)
     axes[0].legend(fontsize="small")
     page.draw(f"{grid.name}_gradients", figure)
+
+
+def write_numbers(name: str, results: Results, page: Page) -> None:
+    """Every figure of every evaluation, and then those on the report's own states."""
+    rows = [
+        [title, arm, result.rate, seed, record["update"], states, key, value]
+        for title, arms in results.items()
+        for arm, result in arms.items()
+        for seed, (run, final) in enumerate(zip(result.runs, result.reports, strict=True), 1)
+        for states, record in [
+            *(("validation", each) for each in run.metrics),
+            ("test", {**final, "update": run.metrics[-1]["update"]}),
+        ]
+        for key, value in record.items()
+        if key != "update"
+    ]
+    headings = ["panel", "arm", "learning_rate", "seed", "update", "states", "metric", "value"]
+    page.write_csv(name, headings, rows)
 
 
 def report(grid: Grid, results: Results, page: Page) -> None:

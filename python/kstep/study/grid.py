@@ -45,11 +45,11 @@ class Result:
 Results = dict[str, dict[str, Result]]  # By panel, then by arm.
 
 
-def read(path: Path) -> Grid:
+def read(path: Path, network: str | None = None) -> Grid:
     """A panel's flags add to the grid's, and an arm's to its panel's."""
     try:
         given = json.loads(path.read_text(encoding="utf-8-sig"))
-        shared = given.get("flags", {})
+        shared = {**given.get("flags", {}), **({"network": network} if network else {})}
         panels = [
             Panel(
                 title,
@@ -108,12 +108,17 @@ def _mean_cut(graphs: tuple[Path, ...], **flags: object) -> float:
 def _report(run: Run, seed: int, graphs: list[Path], runner: Runner) -> Figures:
     """Accuracy on states that chose nothing, and the cuts of local search beside greedy's."""
     count = 100 if runner.effort.quick else REPORT_STATES
-    report = kstep("evaluate", {"model": run.model, "count": count, "seed": seed})
+    network = run.settings.get("network")
+    report = kstep(
+        "evaluate", {"model": run.model, "network": network, "count": count, "seed": seed}
+    )
+    accuracies = {key: value for key, value in report.items() if isinstance(value, int | float)}
+    if network:  # The solver runs only our own network.
+        return accuracies
     mean_cut = functools.partial(_mean_cut, tuple(graphs), seed=seed)
     # A model knows every k up to its own, and the search takes at most 3 flips at a time.
     k = min(3, int(run.settings["k"]))
     gain = mean_cut(method="policy", model=run.model, k=k) / mean_cut(method="greedy") - 1
-    accuracies = {key: value for key, value in report.items() if isinstance(value, int | float)}
     return {**accuracies, "cut_over_greedy": gain}
 
 

@@ -1,7 +1,8 @@
 """A Markdown page with marked sections that the study rewrites, and the images beside it."""
 
+import csv
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from urllib.parse import quote
 
@@ -60,8 +61,9 @@ def table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
 
 
 class Page:
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, data: Path) -> None:
+        """`data` is the folder for the numbers behind the page."""
+        self.path, self.data = path, data
         self.images = path.with_suffix("")
         self.images.mkdir(parents=True, exist_ok=True)
 
@@ -74,6 +76,16 @@ class Page:
         before, after = text[: text.index(begin)], text[text.index(end) :]
         self.path.write_text(f"{before}{begin}\n{markdown}\n{after}", encoding="utf-8")
 
-    def draw(self, name: str, figure: Figure) -> None:
-        figure.savefig(self.images / f"{name}.png", dpi=80)
+    def draw(self, name: str, figure: Figure, dots_per_inch: int = 80) -> None:
+        figure.savefig(self.images / f"{name}.png", dpi=dots_per_inch)
         self.write(name, f"![{_text(name)}]({quote(f'{self.images.name}/{name}.png')})")
+
+    def write_csv(self, name: str, headings: list[str], rows: Iterable[Sequence[object]]) -> None:
+        """A row for each observation. Text that a spreadsheet would run gets an apostrophe."""
+
+        def cell(value: object) -> object:
+            is_formula = isinstance(value, str) and value.lstrip().startswith(tuple("=+-@"))
+            return f"'{value}" if is_formula else value
+
+        with (self.data / f"{name}.csv").open("w", newline="", encoding="utf-8") as file:
+            csv.writer(file).writerows([headings, *(map(cell, row) for row in rows)])

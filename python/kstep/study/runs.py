@@ -3,7 +3,9 @@
 import hashlib
 import json
 import logging
+import os
 import subprocess
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -43,9 +45,12 @@ class Run:
 
 
 def _run(program: str, arguments: list[str | Path]) -> str:
-    result = subprocess.run([_programs.find(program), *arguments], capture_output=True, text=True)
+    command = [_programs.find(program), *arguments]
+    environment = {**os.environ, "KSTEP_PYTHON": sys.executable}
+    result = subprocess.run(command, capture_output=True, text=True, env=environment)
     if result.returncode != 0:
-        raise RuntimeError(result.stderr.strip().rpartition("\n")[2])
+        # The error follows the log, and may hold a module's traceback.
+        raise RuntimeError(f"\n{result.stderr}".rpartition(f"\n{program}")[2].strip(": \n"))
     return result.stdout
 
 
@@ -88,6 +93,8 @@ class Runner:
     def train(self, flags: Flags) -> Run:
         flags = {**flags, **(QUICK_FLAGS if self.effort.quick else {})}
         files = [_digest(Path(p)) for n in FILE_FLAGS if n in flags for p in _listed(flags[n])]
+        module = Path(str(flags.get("network", "")).rpartition(":")[0])
+        files += [_digest(module)] if module.is_file() else []
         folder = self._path("run", [flags, files] if files else flags)
         if not (folder / "model.kstep").exists():
             logging.info("learner %s", " ".join(_programs.flags(flags)))

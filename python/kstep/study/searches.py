@@ -61,10 +61,15 @@ def _gaps(graph: Path, runner: Runner) -> dict[str, Array]:
 
 def _report_cuts(graphs: dict[str, Path], runner: Runner, page: Page) -> None:
     figure, panels = new_figure(len(graphs), 2)
-    rows = []
+    rows, numbers = [], []
     for (name, graph), (steps, time) in zip(graphs.items(), panels, strict=True):
         gaps = _gaps(graph, runner)
         for colour, (method, gap) in enumerate(gaps.items()):
+            budgets = [item for budget in _budgets(method, graph) for item in budget.items()]
+            numbers += [
+                [name, method, seed + 1, *budgets[column], value]
+                for (seed, column), value in np.ndenumerate(gap)
+            ]
             x = SWEEPS if method in SWEEPING else FLIPS_PER_VERTEX
             draw_band(steps, x, 100 * gap[:, : len(x)], method, colour)
             draw_band(time, SECONDS, 100 * gap[:, len(x) :], method, colour)
@@ -75,6 +80,7 @@ def _report_cuts(graphs: dict[str, Path], runner: Runner, page: Page) -> None:
             label_plainly(axes.yaxis)
         rows.append([name, *(percent(list(gap[:, -1])) for gap in gaps.values())])
     panels[0][1].legend(fontsize="small")
+    page.write_csv("search_cuts", ["graph", "method", "seed", "limit", "budget", "gap"], numbers)
     page.draw("search_cuts", figure)
     page.write("search_table", table([f"Gap at {SECONDS[-1]} s, %", *METHODS], rows))
 
@@ -108,6 +114,7 @@ def _report_decisions(program: Path, runner: Runner, page: Page) -> None:
         label_plainly(axes.yaxis)
         axes.grid(alpha=0.3)
     panels[0].legend(fontsize="small")
+    page.write_csv("search_decisions", ["decider", "n", "k", "microseconds"], cases)
     page.draw("search_decisions", figure)
     page.write("decisions_table", table(["n", "µs", *(f"k = {k}" for k in depths)], rows))
 

@@ -1,0 +1,194 @@
+"""Measures how training on the large task (k = 6, 50 vertices) speeds up with more cores.
+
+Run it on an idle machine. `cores` pins real ones. `containers` emulates a cluster with processor
+quotas, and needs Docker and an image (`deploy/test_image.sh kstep:test` builds one). `--release`
+names the programs of another build, to run beside ours.
+"""
+
+import argparse
+import json
+import os
+import re
+import secrets
+import subprocess
+import tempfile
+import time
+import urllib.request
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import psutil
+from programs import BIN
+
+LARGE = ["--k=6", "--nodes=50", "--updates=1000000", "--log_level=error"]
+# Validation then happens only before the clock starts.
+LARGE += ["--evaluate_every=1000000", "--validation_states=10"]
+QUOTA = 0.1  # Of a core, for each container of the emulated cluster.
+# Containers: actors, oracles and gradient workers. The learner is one more.
+CLUSTERS = {4: (1, 2, 0), 8: (2, 4, 1), 12: (3, 7, 1), 16: (4, 9, 2)}
+METRICS = "127.0.0.1:19090"
+
+
+def metric(name: str) -> float:
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    try:
+        text = direct.open(f"http://{METRICS}/metrics", timeout=20).read().decode()
+    except OSError:
+        return 0
+    found = re.search(rf"^kstep_learner_{name} (\S+)$", text, re.MULTILINE)
+    return float(found[1]) if found else 0
+
+
+def next_update() -> tuple[float, float]:
+    """Waits for one, and returns its time and its number."""
+    start = metric("updates_total")
+    while (update := metric("updates_total")) == start:
+        time.sleep(0.2)
+    return time.perf_counter(), update
+
+
+def rate(seconds: float) -> float:
+    """Updates a second, once the run has settled."""
+    while metric("updates_total") < 3:
+        time.sleep(0.5)
+    started, first = next_update()
+    time.sleep(seconds)
+    ended, last = next_update()
+    return (last - first) / (ended - started)
+
+
+@contextmanager
+def learner(programs: Path, cores: int, *flags: str) -> Iterator[psutil.Popen]:
+    pinned = ",".join(map(str, sorted(os.sched_getaffinity(0))[:cores]))
+    with tempfile.TemporaryDirectory() as folder:
+        command = ["taskset", "-c", pinned, programs / "learner", *LARGE, f"--run_dir={folder}"]
+        process = psutil.Popen(
+            [*command, f"--actors={cores}", f"--metrics_listen={METRICS}", *flags],
+            stderr=subprocess.DEVNULL,
+        )
+        try:
+            yield process
+        finally:
+            process.kill()
+            process.wait()
+
+
+def tree_seconds(process: psutil.Popen) -> tuple[float, float]:
+    """Processor time: of the whole tree, and of the learner's threads other than those that take
+    gradients. Those are its loop and its network thread, with gRPC's own."""
+    tree = [process, *process.children(recursive=True)]
+    threads = {
+        thread: int((thread / "schedstat").read_text().split()[0]) / 1e9
+        for thread in Path(f"/proc/{process.pid}/task").iterdir()
+    }
+    serial = sum(
+        s for thread, s in threads.items() if (thread / "comm").read_text() != "gradients\n"
+    )
+    return sum(each.cpu_times().user + each.cpu_times().system for each in tree), serial
+
+
+def measure_cores(name: str, programs: Path, seconds: float) -> dict[float, float]:
+    rates: dict[float, float] = {}
+    most = len(os.sched_getaffinity(0))
+    for cores in sorted({min(2**i, most) for i in range(most.bit_length() + 1)}):
+        with learner(programs, cores) as process:
+            next_update()
+            before = tree_seconds(process)
+            rates[cores] = rate(seconds)
+            total, serial = (b - a for a, b in zip(before, tree_seconds(process), strict=True))
+        print(
+            f"{name}, {cores} cores: {rates[cores]:.2f} updates a second, "
+            f"{rates[cores] / rates[1]:.2f} times one core's; {serial / total:.1%} on one thread",
+            flush=True,
+        )
+    return rates
+
+
+def measure_memory(name: str, programs: Path) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        flags = [*LARGE, "--units=1000", "--updates=2", f"--run_dir={folder}"]
+        limit = ["prlimit", f"--as={8 << 30}"] if programs != BIN else []
+        ran = subprocess.run(
+            ["time", "-f%M", *limit, programs / "learner", *flags], capture_output=True, text=True
+        )
+    end = "" if ran.returncode == 0 else ", and it failed"
+    print(f"{name}, --units=1000: {int(ran.stderr.split()[-1]) / 1024:.0f} MiB{end}", flush=True)
+
+
+@contextmanager
+def container(image: str, cores: float, token: str, *command: str) -> Iterator[None]:
+    options = ["--detach", "--rm", "--network=host", f"--cpus={cores}", "--env=KSTEP_TOKEN"]
+    started = subprocess.check_output(
+        ["docker", "run", *options, image, *command], env={**os.environ, "KSTEP_TOKEN": token}
+    )
+    try:
+        yield
+    finally:
+        subprocess.run(["docker", "rm", "--force", started.strip()], capture_output=True)
+
+
+def rate_in_containers(image: str, count: int, spread: bool, seconds: float) -> float:
+    """With `count` quotas: each in a container of its own, or else all in one."""
+    token, address = secrets.token_hex(), "127.0.0.1:17070"
+    train = ["learner", *LARGE, "--run_dir=/tmp/run", f"--metrics_listen={METRICS}"]
+    workers = [
+        ["actor", f"--learner={address}"],
+        ["oracle_service", f"--learner={address}"],
+        ["learner", f"--join={address}"],
+    ]
+    with ExitStack() as running:
+        if not spread:
+            running.enter_context(container(image, round(count * QUOTA, 2), token, *train))
+            return rate(seconds)
+        for command, copies in zip(workers, CLUSTERS[count], strict=True):
+            for _ in range(copies):
+                running.enter_context(container(image, QUOTA, token, *command))
+        running.enter_context(
+            container(image, QUOTA, token, *train, "--actors=0", f"--listen={address}")
+        )
+        return rate(seconds)
+
+
+def measure_containers(image: str, seconds: float, plot: Path | None) -> None:
+    rates = {n: [rate_in_containers(image, n, s, seconds) for s in (False, True)] for n in CLUSTERS}
+    for count, (one, many) in rates.items():
+        print(f"{count} containers: {many:.2f} updates a second; one: {one:.2f}; {many / one:.0%}")
+    if plot is None:
+        print(json.dumps(rates))
+        return
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(6, 3.6), layout="constrained")
+    axes = figure.subplots()
+    for column, label in enumerate(
+        ["one container with all the quota", "a container for each tenth"]
+    ):
+        axes.plot(list(rates), [pair[column] for pair in rates.values()], "o-", label=label)
+    axes.set(
+        xlabel="tenths of a core", ylabel="updates a second", xticks=[0, *rates], ylim=(0, None)
+    )
+    axes.grid(alpha=0.3)
+    axes.legend()
+    figure.savefig(plot, dpi=100)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("what", nargs="+", choices=["cores", "memory", "containers"])
+    parser.add_argument("--release", type=Path, metavar="BIN")
+    parser.add_argument("--image", default="kstep:test")
+    parser.add_argument("--seconds", type=float, default=20, help="for each measurement")
+    parser.add_argument("--plot", type=Path, metavar="PNG")
+    args = parser.parse_args()
+    for name, programs in [("kstep", BIN)] + [("release", args.release)] * bool(args.release):
+        if "cores" in args.what:
+            measure_cores(name, programs, args.seconds)
+        if "memory" in args.what:
+            measure_memory(name, programs)
+    if "containers" in args.what:
+        measure_containers(args.image, args.seconds, args.plot)
+
+
+if __name__ == "__main__":
+    main()
