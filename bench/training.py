@@ -59,7 +59,7 @@ def main() -> None:
     if args.accuracy == 0.99:
         trainers["script"] = run_script
     times: dict[str, list[float]] = {name: [] for name in trainers}
-    for seed in range(1, args.seeds + 1):
+    for seed in range(11, 11 + args.seeds):  # Lower ones served for tuning.
         for name, train in trainers.items():
             seconds, random, local = train(seed)
             times[name].append(seconds)

@@ -99,9 +99,9 @@ def test_a_damaged_model_and_an_unlearned_k_are_errors(kstep, root, tmp_path):
     (tmp_path / "bad.kstep").write_bytes(damaged)
     result = kstep("evaluate", f"--model={tmp_path}/bad.kstep", check=False)
     assert result.returncode != 0 and "bad.kstep: damaged" in result.stderr
-    queries = write(tmp_path / "queries.jsonl", [TRAP, {**TRAP, "k": 4}])
+    queries = write(tmp_path / "queries.jsonl", [TRAP, {**TRAP, "k": 9}])
     result = kstep("predict", f"--queries={queries}", check=False)
-    assert result.returncode != 0 and "line 2" in result.stderr and "k = 4" in result.stderr
+    assert result.returncode != 0 and "line 2" in result.stderr and "k = 9" in result.stderr
 
 
 @pytest.mark.parametrize("flag", ["--predictions=", "--model=", "--count=5"])

@@ -27,7 +27,7 @@ def test_sampled_labels_equal_brute_force(kstep, problem):
         sides = np.array([query["sides"]], int)
         falls = energies(query["graph"], sides) - energies(query["graph"], sides ^ members)
         best = members[falls > falls.max() - 1e-9].any(0)
-        assert query["label"]["first_moves"] == np.flatnonzero(best).tolist()
+        assert query["label"]["firstMoves"] == np.flatnonzero(best).tolist()
 
 
 @pytest.mark.parametrize("problem", PROBLEMS)

@@ -225,12 +225,12 @@ def test_a_terminal_gets_one_redrawn_line_and_a_pipe_plain_ones(bin_dir, trained
 
 
 def test_a_new_target_first_judges_the_model_so_far_on_enough_states(learner, tmp_path):
-    flags = ["--updates=30", "--validation_states=10"]
+    flags = ["--updates=60", "--validation_states=10"]
     learner(tmp_path, *flags)
     before = model(tmp_path), metrics(tmp_path)
     for target in (95, 90):
         printed = learner(tmp_path, *flags, f"--stop_at_accuracy=0.{target}").stdout
-        assert f"Reached {target}% at update 30" in printed
+        assert f"Reached {target}% at update 60" in printed
         assert (model(tmp_path), metrics(tmp_path)) == before
 
 
