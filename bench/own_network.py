@@ -25,7 +25,7 @@ HERE = Path(__file__).resolve().parent
 # Each side's best of those tried, on other seeds.
 PEER_FLAGS = {
     "Coupling": "--net=coupling --mine=3 --updates=1000",
-    "Transformer": "--net=transformer --mine=3 --updates=1000 --lr=0.01",
+    "Transformer": "--net=transformer --mine=3 --updates=1000 --lr=0.03 --batch=64",
 }
 OUR_SETTINGS: dict[str, dict[str, Any]] = {"Coupling": {}, "Transformer": {}}
 # Three standard errors above this is 99.1%.

@@ -26,7 +26,8 @@ LARGE = ["--k=6", "--nodes=50", "--updates=1000000", "--log_level=error"]
 LARGE += ["--evaluate_every=1000000", "--validation_states=10"]
 QUOTA = 0.1  # Of a core, for each container of the emulated cluster.
 # Containers: actors, oracles and gradient workers. The learner is one more.
-CLUSTERS = {4: (1, 2, 0), 8: (2, 4, 1), 12: (3, 7, 1), 16: (4, 9, 2)}
+CLUSTERS = {4: (1, 1, 1), 8: (2, 3, 2), 12: (3, 5, 3), 16: (4, 7, 4)}
+FIRST_TIMED = 4
 METRICS = "127.0.0.1:19090"
 
 
@@ -40,21 +41,17 @@ def metric(name: str) -> float:
     return float(found[1]) if found else 0
 
 
-def next_update() -> tuple[float, float]:
-    """Waits for one, and returns its time and its number."""
-    start = metric("updates_total")
-    while (update := metric("updates_total")) == start:
-        time.sleep(0.2)
+def await_update(number: int) -> tuple[float, float]:
+    """Returns the time and the count of updates, once it has reached this number."""
+    while (update := metric("updates_total")) < number:
+        time.sleep(0.25)
     return time.perf_counter(), update
 
 
-def rate(seconds: float) -> float:
-    """Updates a second, once the run has settled."""
-    while metric("updates_total") < 3:
-        time.sleep(0.5)
-    started, first = next_update()
-    time.sleep(seconds)
-    ended, last = next_update()
+def rate(updates: int) -> float:
+    """Updates a second. Their cost changes as the policy learns, so every run times the same ones."""
+    started, first = await_update(FIRST_TIMED)
+    ended, last = await_update(FIRST_TIMED + updates)
     return (last - first) / (ended - started)
 
 
@@ -88,14 +85,14 @@ def tree_seconds(process: psutil.Popen) -> tuple[float, float]:
     return sum(each.cpu_times().user + each.cpu_times().system for each in tree), serial
 
 
-def measure_cores(name: str, programs: Path, seconds: float) -> dict[float, float]:
+def measure_cores(name: str, programs: Path, updates: int) -> dict[float, float]:
     rates: dict[float, float] = {}
     most = len(os.sched_getaffinity(0))
     for cores in sorted({min(2**i, most) for i in range(most.bit_length() + 1)}):
         with learner(programs, cores) as process:
-            next_update()
+            await_update(FIRST_TIMED)
             before = tree_seconds(process)
-            rates[cores] = rate(seconds)
+            rates[cores] = rate(updates)
             total, serial = (b - a for a, b in zip(before, tree_seconds(process), strict=True))
         print(
             f"{name}, {cores} cores: {rates[cores]:.2f} updates a second, "
@@ -105,15 +102,13 @@ def measure_cores(name: str, programs: Path, seconds: float) -> dict[float, floa
     return rates
 
 
-def measure_memory(name: str, programs: Path) -> None:
+def measure_memory() -> None:
     with tempfile.TemporaryDirectory() as folder:
         flags = [*LARGE, "--units=1000", "--updates=2", f"--run_dir={folder}"]
-        limit = ["prlimit", f"--as={8 << 30}"] if programs != BIN else []
         ran = subprocess.run(
-            ["time", "-f%M", *limit, programs / "learner", *flags], capture_output=True, text=True
+            ["time", "-f%M", BIN / "learner", *flags], capture_output=True, text=True, check=True
         )
-    end = "" if ran.returncode == 0 else ", and it failed"
-    print(f"{name}, --units=1000: {int(ran.stderr.split()[-1]) / 1024:.0f} MiB{end}", flush=True)
+    print(f"--units=1000: {int(ran.stderr.split()[-1]) / 1024:.0f} MiB", flush=True)
 
 
 @contextmanager
@@ -128,7 +123,7 @@ def container(image: str, cores: float, token: str, *command: str) -> Iterator[N
         subprocess.run(["docker", "rm", "--force", started.strip()], capture_output=True)
 
 
-def rate_in_containers(image: str, count: int, spread: bool, seconds: float) -> float:
+def rate_in_containers(image: str, count: int, spread: bool, updates: int) -> float:
     """With `count` quotas: each in a container of its own, or else all in one."""
     token, address = secrets.token_hex(), "127.0.0.1:17070"
     train = ["learner", *LARGE, "--run_dir=/tmp/run", f"--metrics_listen={METRICS}"]
@@ -140,18 +135,18 @@ def rate_in_containers(image: str, count: int, spread: bool, seconds: float) -> 
     with ExitStack() as running:
         if not spread:
             running.enter_context(container(image, round(count * QUOTA, 2), token, *train))
-            return rate(seconds)
+            return rate(updates)
         for command, copies in zip(workers, CLUSTERS[count], strict=True):
             for _ in range(copies):
                 running.enter_context(container(image, QUOTA, token, *command))
         running.enter_context(
             container(image, QUOTA, token, *train, "--actors=0", f"--listen={address}")
         )
-        return rate(seconds)
+        return rate(updates)
 
 
-def measure_containers(image: str, seconds: float, plot: Path | None) -> None:
-    rates = {n: [rate_in_containers(image, n, s, seconds) for s in (False, True)] for n in CLUSTERS}
+def measure_containers(image: str, updates: int, plot: Path | None) -> None:
+    rates = {n: [rate_in_containers(image, n, s, updates) for s in (False, True)] for n in CLUSTERS}
     for count, (one, many) in rates.items():
         print(f"{count} containers: {many:.2f} updates a second; one: {one:.2f}; {many / one:.0%}")
     if plot is None:
@@ -178,16 +173,16 @@ def main() -> None:
     parser.add_argument("what", nargs="+", choices=["cores", "memory", "containers"])
     parser.add_argument("--release", type=Path, metavar="BIN")
     parser.add_argument("--image", default="kstep:test")
-    parser.add_argument("--seconds", type=float, default=20, help="for each measurement")
+    parser.add_argument("--updates", type=int, default=12, help="for each measurement")
     parser.add_argument("--plot", type=Path, metavar="PNG")
     args = parser.parse_args()
     for name, programs in [("kstep", BIN)] + [("release", args.release)] * bool(args.release):
         if "cores" in args.what:
-            measure_cores(name, programs, args.seconds)
-        if "memory" in args.what:
-            measure_memory(name, programs)
+            measure_cores(name, programs, args.updates)
+    if "memory" in args.what:
+        measure_memory()
     if "containers" in args.what:
-        measure_containers(args.image, args.seconds, args.plot)
+        measure_containers(args.image, args.updates, args.plot)
 
 
 if __name__ == "__main__":

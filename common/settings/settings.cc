@@ -9,7 +9,7 @@
 namespace kstep {
 namespace {
 
-// From this product of k and the vertices on, a state costs so much that small units pay.
+// From this product of k and the vertices on, a state costs so much that many small units pay.
 constexpr int kLargeTask = 200;
 
 // Where the defaults for this policy, network and task differ from the declared ones.
@@ -35,6 +35,7 @@ SettingsText DefaultsFor(const Settings& task, bool has_module) {
   if (int64_t{task.k} * task.nodes.high >= kLargeTask) {
     defaults.insert({{"units", "32"},
                      {"shard_units", "2"},
+                     {"lag", "2"},
                      {"unit_labels", "3"},
                      {"unit_starts", "2"},
                      {"screen", "24"},

@@ -11,7 +11,7 @@ Assembly::Assembly(int64_t update, const BatchShape& shape)
       missing_rollouts_(shape.units),
       missing_units_(shape.units) {
   for (int i = 0; v1::Shard & shard : shards_) {
-    const int first = i / shape.streams() * shape.shard_units;
+    const int first = i % shape.groups() * shape.shard_units;
     shard.set_update(update);
     shard.set_first_unit(first);
     missing_.push_back(std::min(shape.shard_units, shape.units - first));
@@ -27,7 +27,7 @@ v1::Shard* Assembly::Receive(int unit, int stream) {
   came_[unit] |= 1 << stream;
   missing_rollouts_ -= stream == 0;
   missing_units_ -= IsWhole(unit);
-  const int index = unit / shape_.shard_units * shape_.streams() + stream;
+  const int index = stream * shape_.groups() + unit / shape_.shard_units;
   if (--missing_[index] == 0) ready_.insert(index);
   return &shards_[index];
 }

@@ -11,11 +11,13 @@
 namespace kstep {
 
 // How an update's batch is cut. Each group of `shard_units` units has a shard for its rollouts, and
-// then one for its labels, if there are any.
+// one for its labels, if there are any. All shards of rollouts come first: they arrive sooner and
+// take longer, so the short shards are left to fill the gaps at the end.
 struct BatchShape {
   int streams() const { return 1 + has_labels; }
-  int shards() const { return (units + shard_units - 1) / shard_units * streams(); }
-  bool HoldsLabels(int shard) const { return shard % streams() == 1; }
+  int groups() const { return (units + shard_units - 1) / shard_units; }
+  int shards() const { return groups() * streams(); }
+  bool HoldsLabels(int shard) const { return shard >= groups(); }
 
   int units = 1;
   int shard_units = 1;

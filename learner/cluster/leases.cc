@@ -122,7 +122,7 @@ absl::Status Leases::Failed(LeaseId id, WorkerId worker, absl::string_view error
 }
 
 std::optional<WorkerId> Leases::FreeWorker(std::optional<WorkerId> except) const {
-  const bool short_units = median_time_ && *median_time_ < kShortUnit;
+  const bool short_units = usual_time_ && *usual_time_ < kShortUnit;
   const std::pair<const WorkerId, Worker>* best = nullptr;
   for (const auto& entry : workers_) {
     const Worker& worker = entry.second;
@@ -158,7 +158,7 @@ bool Leases::MustWait(const Work& work, Time now) const {
 
 Duration Leases::Patience(const Lease& lease) const {
   const Duration first =
-      median_time_ ? std::max(kLateMedians * *median_time_, kLeastPatience) : kFirstPatience;
+      usual_time_ ? std::max(kLateFactor * *usual_time_, kLeastPatience) : kFirstPatience;
   const auto work = units_.find(lease.unit);
   return first * (1 << (work == units_.end() ? 0 : std::min(work->second.expiries, kMaxDoublings)));
 }
@@ -187,9 +187,9 @@ UnitId Leases::Settle(LeaseMap::iterator entry, Time now) {
   recent_times_.push_back(now - lease.given);
   if (recent_times_.size() > kRecentTimes) recent_times_.pop_front();
   std::vector<Duration> times(recent_times_.begin(), recent_times_.end());
-  const auto middle = times.begin() + times.size() / 2;
-  std::ranges::nth_element(times, middle);
-  median_time_ = *middle;
+  const auto quartile = times.begin() + times.size() * 3 / 4;
+  std::ranges::nth_element(times, quartile);
+  usual_time_ = *quartile;
   return lease.unit;
 }
 

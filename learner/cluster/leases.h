@@ -33,12 +33,13 @@ struct Grant {
 // finished the unit. So a silent worker stays full, and is given nothing more.
 class Leases {
  public:
-  // A lease is late after this many median lease times, and twice as many for each further copy.
-  static constexpr int kLateMedians = 4;
+  // A lease is late after this many usual lease times, and twice as many for each further copy. The
+  // usual time is the upper quartile, since half of all shards can be far longer than the others.
+  static constexpr int kLateFactor = 4;
   // Shorter delays come from the scheduler, not from a fault.
   static constexpr Duration kLeastPatience = std::chrono::milliseconds(250);
   static constexpr Duration kFirstPatience = std::chrono::seconds(5);
-  // Below this median a thread holds a second lease, to hide the round trip. Above it, a queued
+  // Below this usual time a thread holds a second lease, to hide the round trip. Above it, a queued
   // unit would mostly keep another worker idle.
   static constexpr Duration kShortUnit = std::chrono::milliseconds(50);
   static constexpr int kMostHeld = 2;
@@ -123,7 +124,7 @@ class Leases {
   LeaseMap leases_;
   LeaseId next_lease_ = 1;
   std::deque<Duration> recent_times_;
-  std::optional<Duration> median_time_;
+  std::optional<Duration> usual_time_;
 };
 
 }  // namespace kstep

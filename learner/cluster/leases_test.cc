@@ -27,7 +27,7 @@ class LeasesTest : public testing::Test {
   }
 
   // Adds kActor, and has it finish a unit in `time`.
-  void LearnMedian(Duration time) {
+  void LearnUsualTime(Duration time) {
     leases_.SetThreads(kActor, 1);
     leases_.AddUnit({0, 0}, false);
     const Grant grant = One();
@@ -52,7 +52,7 @@ TEST_F(LeasesTest, OldestUnitsGoFirstAndAreSpreadOverActors) {
 TEST_F(LeasesTest, OnlyShortUnitsAreQueuedAtAnActor) {
   for (const auto& [time, held] : {std::pair(milliseconds(5), 2), {milliseconds(500), 1}}) {
     leases_ = Leases();
-    LearnMedian(time);
+    LearnUsualTime(time);
     for (int i = 0; i < 5; ++i) leases_.AddUnit({1, i}, false);
     EXPECT_EQ(After({}).size(), held);
   }
@@ -74,7 +74,7 @@ TEST_F(LeasesTest, ABrokenConnectionFreesItsLeasesAtOnce) {
 }
 
 TEST_F(LeasesTest, ASilentActorIsReplacedAndGivenNothingMore) {
-  LearnMedian(milliseconds(1));
+  LearnUsualTime(milliseconds(1));
   leases_.AddUnit({1, 0}, false);
   const Grant first = One();
   leases_.SetThreads(kOtherActor, 1);
@@ -89,8 +89,8 @@ TEST_F(LeasesTest, ASilentActorIsReplacedAndGivenNothingMore) {
   EXPECT_EQ(After({}).at(0).worker, kActor);
 }
 
-TEST_F(LeasesTest, LatenessFollowsTheMedianAndDoublesForEachCopy) {
-  LearnMedian(seconds(2));
+TEST_F(LeasesTest, LatenessFollowsTheUsualTimeAndDoublesForEachCopy) {
+  LearnUsualTime(seconds(2));
   leases_.AddUnit({1, 0}, false);
   One();
   leases_.SetThreads(kOtherActor, 1);
@@ -101,8 +101,16 @@ TEST_F(LeasesTest, LatenessFollowsTheMedianAndDoublesForEachCopy) {
   EXPECT_EQ(One(seconds(1)).worker, 3);
 }
 
+TEST_F(LeasesTest, LongUnitsAmongMoreShortOnesAreNotLate) {
+  for (const int time : {1, 1, 10, 1, 10}) LearnUsualTime(seconds(time));
+  leases_.AddUnit({1, 0}, false);
+  One();
+  leases_.SetThreads(kOtherActor, 1);
+  EXPECT_THAT(After(seconds(20)), IsEmpty());
+}
+
 TEST_F(LeasesTest, ASilentOracleIsAvoided) {
-  LearnMedian(milliseconds(1));
+  LearnUsualTime(milliseconds(1));
   leases_.AddOracle(kOracle, 64);
   leases_.AddOracle(kOtherOracle, 1);
   leases_.AddUnit({1, 0}, true);

@@ -29,7 +29,7 @@ class LocalCluster final : public Cluster {
         KSTEP_ASSIGN_OR_RETURN(v1::LabelledStates labelled, Screen(*output.candidates));
         assembly.Add(unit, std::move(labelled));
       }
-      while (const auto shard = assembly.Take(shape_.shards())) {
+      while (const auto shard = assembly.Take(sum.next() + 1)) {
         KSTEP_ASSIGN_OR_RETURN(v1::ShardGradient gradient,
                                task_.Differentiate(shard->second, *weights));
         sum.Add(shard->first, std::move(gradient));
