@@ -16,6 +16,7 @@ import time
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import programs  # noqa: F401
 import psutil
 
@@ -65,7 +66,8 @@ def share_outside(name: str, updates: int) -> float:
         network = f"{HERE}/peer_networks.py:Timed{name}"
         kstep.train(network, run_dir=f"{folder}/run", updates=updates, **OUR_SETTINGS[name])
         total = busy() - before
-        inside = sum(sum(map(float, f.read_text().split())) for f in Path(folder).glob("*.txt"))
+        inside = sum(float(np.fromfile(path)[0]) for path in Path(folder).glob("*.bin"))
+        del os.environ["MODULE_SECONDS"]
     return 1 - inside / total
 
 
@@ -73,7 +75,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=3)
     args = parser.parse_args()
-    for name, updates in (("Coupling", 2000), ("Transformer", 500)):
+    for name, updates in (("Coupling", 1000), ("Transformer", 400)):
         ours, peer = [], []
         for seed in range(1, args.seeds + 1):
             ours.append(time_ours(name, seed))

@@ -3,8 +3,9 @@
 import functools
 import os
 import time
-from typing import Any, TextIO
+from typing import Any
 
+import numpy as np
 import torch
 import torch_trainer
 from torch import Tensor
@@ -42,8 +43,9 @@ class Transformer(torch_trainer.Transformer):
 
 
 @functools.cache
-def _record() -> TextIO:
-    return open(f"{os.environ['MODULE_SECONDS']}/{os.getpid()}.txt", "w", buffering=1)
+def _record() -> Any:
+    """The processor time that this process has spent in the module, as a file of one number."""
+    return np.memmap(f"{os.environ['MODULE_SECONDS']}/{os.getpid()}.bin", float, "w+", shape=1).data
 
 
 def _timed(network: Any) -> Any:
@@ -51,25 +53,22 @@ def _timed(network: Any) -> Any:
 
     class Timed(network):
         def forward(self, batch: kstep.Batch) -> Tensor:
-            _ = (
-                batch.gains,
-                batch.couplings,
-                batch.mask,
-                batch.flips_left,
-            )  # Building these is ours.
+            _ = batch.gains, batch.couplings, batch.mask, batch.flips_left  # Building them is ours.
             started = time.process_time()
             scores = super().forward(batch)
-            print(time.process_time() - started, file=_record())
-            if scores.requires_grad:
-                # A backward pass goes from the scores to the first layer.
-                scores.register_hook(lambda _: setattr(self, "started", time.process_time()))
-                if not hasattr(self, "hook"):
-                    self.hook = self.embed.weight.register_hook(
-                        lambda _: print(time.process_time() - self.started, file=_record())
-                    )
+            _record()[0] += time.process_time() - started
             return scores
 
     return Timed
 
 
+def _timed_grad(*arguments: Any, grad: Any = torch.autograd.grad, **keywords: Any) -> Any:
+    started = time.process_time()
+    gradient = grad(*arguments, **keywords)
+    _record()[0] += time.process_time() - started
+    return gradient
+
+
+if "MODULE_SECONDS" in os.environ:
+    torch.autograd.grad = _timed_grad
 TimedCoupling, TimedTransformer = _timed(Coupling), _timed(Transformer)

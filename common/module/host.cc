@@ -1,5 +1,6 @@
 // The messages are those of python/kstep/_host.py: five 64-bit words, the last of which is the
-// length of the bytes that follow.
+// length of the bytes that follow. A field that the module has asked for once follows every later
+// request with a batch unasked, which saves a round trip.
 #include "common/module/host.h"
 
 #include <sys/socket.h>
@@ -50,7 +51,7 @@ class SocketChannel final : public ModuleChannel {
     if (connect(socket_, reinterpret_cast<sockaddr*>(&address),
                 offsetof(sockaddr_un, sun_path) + 1 + length) != 0 ||
         getsockopt(socket_, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 || peer.uid != geteuid() ||
-        !Send({static_cast<uint64_t>(torch_threads)}, arguments)) {
+        !Send(Message({static_cast<uint64_t>(torch_threads)}, arguments))) {
       return Gone();
     }
     return absl::OkStatus();
@@ -58,23 +59,30 @@ class SocketChannel final : public ModuleChannel {
 
   absl::StatusOr<std::string> Ask(const ModuleRequest& request) override {
     const auto& [call, seed, numbers, batch] = request;
-    bool open = Send({static_cast<uint64_t>(call), seed, batch.size(), batch.width()},
-                     {reinterpret_cast<const char*>(numbers.data()), numbers.size_bytes()});
+    std::string message =
+        Message({static_cast<uint64_t>(call), seed, batch.size(), batch.width()},
+                {reinterpret_cast<const char*>(numbers.data()), numbers.size_bytes()});
+    if (call == ModuleCall::kScores || call == ModuleCall::kForward) {
+      for (const std::string& name : used_fields_) message += Message({}, batch.Field(name));
+    }
+    bool open = Send(message);
     for (Header header; open && Receive(reinterpret_cast<char*>(&header), sizeof header);) {
       std::string bytes(header.back(), 0);
       if (!Receive(bytes.data(), bytes.size())) break;
       if (header[0] == kAnswer) return bytes;
       if (header[0] == kFault) return Invalid(bytes);
-      open = Send({}, batch.Field(bytes));
+      open = Send(Message({}, batch.Field(used_fields_.emplace_back(bytes))));
     }
     return Gone();
   }
 
  private:
-  bool Send(Header header, absl::string_view bytes) const {
+  static std::string Message(Header header, absl::string_view bytes) {
     header.back() = bytes.size();
-    const std::string message =
-        absl::StrCat(absl::string_view(reinterpret_cast<char*>(&header), sizeof header), bytes);
+    return absl::StrCat(absl::string_view(reinterpret_cast<char*>(&header), sizeof header), bytes);
+  }
+
+  bool Send(absl::string_view message) const {
     for (absl::string_view rest = message; !rest.empty();) {
       const ssize_t sent =
           TEMP_FAILURE_RETRY(send(socket_, rest.data(), rest.size(), MSG_NOSIGNAL));
@@ -94,6 +102,7 @@ class SocketChannel final : public ModuleChannel {
   }
 
   const int socket_ = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  std::vector<std::string> used_fields_;
 };
 
 }  // namespace
@@ -132,8 +141,12 @@ absl::Status ModuleHost::StartServer() {
       Child::Start(
           {.program = "/usr/bin/env",
            .arguments = {Python(), "-m", "kstep._host", module_, absl::UnparseFlag(device_)},
-           // A pool of threads would not survive a fork.
-           .environment = {{"OMP_NUM_THREADS", "1"}, {"OPENBLAS_NUM_THREADS", "1"}},
+           // A pool of threads would not survive a fork. Memory that is given back to the system
+           // after each call would only be faulted in again by the next.
+           .environment = {{"OMP_NUM_THREADS", "1"},
+                           {"OPENBLAS_NUM_THREADS", "1"},
+                           {"MALLOC_MMAP_THRESHOLD_", "33554432"},
+                           {"MALLOC_TRIM_THRESHOLD_", "134217728"}},
            .inherited = listener}));
   return absl::OkStatus();
 }

@@ -24,6 +24,7 @@ from kstep._modules import ModuleFault, find_class
 _LISTENER = 3
 _HEADER = struct.Struct("5Q")  # The last word is the length of what follows.
 _ANSWER, _WANTS_FIELD, _FAULT = range(3)
+_CALLS_WITH_FIELDS = (2, 3)  # SCORES and FORWARD of _runner.py, whose import may fail.
 _OURS = ("_host.py", "_modules.py", "_runner.py")
 
 
@@ -43,7 +44,8 @@ def _describe(error: BaseException) -> str:
 
 class _Connection:
     def __init__(self, peer: socket.socket) -> None:
-        self._peer, self._reader = peer, peer.makefile("rb")
+        self._peer, self._reader = peer, peer.makefile("rb", buffering=1 << 16)
+        self._fields: dict[str, bytes] = {}  # All that have been asked for, in that order.
 
     def receive(self) -> tuple[list[int], bytes]:
         """Ends this copy if its client has gone."""
@@ -56,9 +58,15 @@ class _Connection:
     def send(self, kind: int, data: bytes) -> None:
         self._peer.sendall(_HEADER.pack(kind, 0, 0, 0, len(data)) + data)
 
+    def receive_fields(self) -> None:
+        for name in self._fields:
+            self._fields[name] = self.receive()[1]
+
     def fetch(self, name: str) -> bytes:
-        self.send(_WANTS_FIELD, name.encode())
-        return self.receive()[1]
+        if name not in self._fields:
+            self.send(_WANTS_FIELD, name.encode())
+            self._fields[name] = self.receive()[1]
+        return self._fields[name]
 
 
 def _exit() -> NoReturn:
@@ -82,13 +90,15 @@ def _serve(connection: _Connection, load: Callable[[], Any], device: str) -> Non
     runner = None
     while True:
         (call, seed, states, width), numbers = connection.receive()
+        if call in _CALLS_WITH_FIELDS:
+            connection.receive_fields()
         try:
             if runner is None:
                 cls = load()
-                from kstep._runner import Runner
+                from kstep._runner import Runner, use_settings
 
-                sys.modules["torch"].set_num_threads(threads)
-                runner = Runner(cls, device, threads, json.loads(arguments))
+                use_settings(threads)
+                runner = Runner(cls, device, json.loads(arguments))
             answer = runner.answer(call, seed, (states, width), numbers, connection.fetch)
         except BaseException as error:
             connection.send(_FAULT, _describe(error).encode(errors="replace"))

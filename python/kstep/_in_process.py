@@ -19,14 +19,21 @@ def check_device(device: object) -> str:
 
 def serve(network: Any, device: str, threads: int = 1) -> Answer:
     """What python/core/networks.h calls. An exception cannot cross C++, so it is held meanwhile."""
-    from kstep._runner import Runner
+    import torch
 
-    runner = Runner(find_class(network), check_device(device), threads, [])
+    from kstep._runner import Runner, use_settings
+
+    runner = Runner(find_class(network), check_device(device), [])
 
     def answer(*request: Any) -> bytes | str:
+        # This is the user's own process, so what a call changes is put back.
+        rng_state, settings = torch.get_rng_state(), use_settings(threads)
         try:
             return runner.answer(*request)
         except BaseException as error:
             return hold(error)
+        finally:
+            torch.set_rng_state(rng_state)
+            use_settings(*settings)
 
     return answer

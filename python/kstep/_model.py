@@ -89,7 +89,7 @@ class Model:
 
         if self._network is None:
             return Lookahead(model=self)
-        runner = Runner(find_class(self._network), self._device, 1, [])
+        runner = Runner(find_class(self._network), self._device, [])
         runner.load(np.concatenate([array.ravel() for array in self.weights.values()]))
         return runner.module
 

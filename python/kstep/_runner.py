@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import json
 import random
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from enum import IntEnum
 from typing import Any
 
@@ -54,14 +53,28 @@ def _check_parameters(module: nn.Module) -> None:
         raise ModuleFault(f"{name} has no parameters to train")
 
 
+def use_settings(threads: int, fast_attention: bool = False) -> tuple[int, bool]:
+    """Sets what a Runner needs of its process, and returns the arguments that put it back.
+
+    Attention's fast path would take a bias for a boolean mask, and only outside training.
+    """
+    attention = getattr(torch.backends, "mha", None)
+    before = torch.get_num_threads(), attention is not None and attention.get_fastpath_enabled()
+    if before[0] != threads:
+        torch.set_num_threads(threads)
+    if attention is not None:
+        attention.set_fastpath_enabled(fast_attention)
+    return before
+
+
 class Runner:
     """One copy of a module. Its answers depend on the call alone, or else it raises a fault."""
 
-    def __init__(self, cls: Any, device: str, threads: int, arguments: list[Any]) -> None:
+    def __init__(self, cls: Any, device: str, arguments: list[Any]) -> None:
         if device == "cuda" and not torch.cuda.is_available():
             raise ModuleFault(f"PyTorch {torch.__version__} finds no GPU")
         self._make, self._name = lambda: cls(*arguments), cls.__name__
-        self._device, self._threads = device, threads
+        self._device = device
         # Always with one seed, so that buffers, which no model holds, are the same everywhere.
         self.module = _build(self._make, 0)
         _check_parameters(self.module)
@@ -72,6 +85,7 @@ class Runner:
         for parameter, part in zip(self._parameters, parts, strict=True):
             parameter.data = part.view(parameter.shape)
         self._buffers = {key: value.clone() for key, value in self.module.named_buffers()}
+        self._parts = list(self.module.modules())
         self._checked: set[bool] = set()
         self._pending: Tensor | None = None
 
@@ -86,17 +100,15 @@ class Runner:
         """`numbers` and what `fetch` gives for a field's name are raw bytes."""
         if call == Call.DESCRIBE:
             tensors = [(key, each.shape) for key, each in self.module.named_parameters()]
-            code = code_hash({type(part) for part in self.module.modules()})
+            code = code_hash({type(part) for part in self._parts})
             return json.dumps({"name": self._name, "code": code, "tensors": tensors}).encode()
-        with self._own_settings():
-            if call == Call.INITIAL_WEIGHTS:
-                parts = [each.flatten() for each in _build(self._make, seed).parameters()]
-                result = torch.cat(parts)
-            elif call == Call.BACKWARD:
-                result = self._backward(self._tensor(numbers).view(shape))
-            else:
-                self.load(numbers)
-                result = self._forward(call == Call.FORWARD, seed, shape, fetch)
+        if call == Call.INITIAL_WEIGHTS:
+            result = torch.cat([each.flatten() for each in _build(self._make, seed).parameters()])
+        elif call == Call.BACKWARD:
+            result = self._backward(self._tensor(numbers).view(shape))
+        else:
+            self.load(numbers)
+            result = self._forward(call == Call.FORWARD, seed, shape, fetch)
         return bytes(result.detach().cpu().numpy().tobytes())
 
     def load(self, weights: Any) -> None:
@@ -104,26 +116,6 @@ class Runner:
 
     def _tensor(self, numbers: Any) -> Tensor:
         return torch.tensor(np.frombuffer(numbers, np.float32), device=self._device)
-
-    @contextmanager
-    def _own_settings(self) -> Iterator[None]:
-        """This may be the user's own process, so they are put back."""
-        threads, chance = torch.get_num_threads(), torch.get_rng_state()
-        # Attention's fast path would take a bias for a boolean mask, and only outside training.
-        attention = getattr(torch.backends, "mha", None)
-        fast = attention is not None and attention.get_fastpath_enabled()
-        try:
-            if threads != self._threads:
-                torch.set_num_threads(self._threads)
-            if attention is not None:
-                attention.set_fastpath_enabled(False)
-            yield
-        finally:
-            torch.set_rng_state(chance)
-            if threads != self._threads:
-                torch.set_num_threads(threads)
-            if attention is not None:
-                attention.set_fastpath_enabled(fast)
 
     def _forward(
         self, training: bool, seed: int, shape: tuple[int, int], fetch: Callable[[str], Any]
@@ -169,6 +161,8 @@ class Runner:
         return scores.float()
 
     def _check_buffers(self) -> None:
+        if not any(part._buffers for part in self._parts):  # Far quicker than asking by name.
+            return
         for key, value in self.module.named_buffers():
             if key not in self._buffers or not torch.equal(value, self._buffers[key]):
                 raise ModuleFault(
