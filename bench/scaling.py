@@ -49,7 +49,7 @@ def await_update(number: int) -> tuple[float, float]:
 
 
 def rate(updates: int) -> float:
-    """Updates a second. Their cost changes as the policy learns, so every run times the same ones."""
+    """Updates a second. Their cost changes with training, so every run times the same ones."""
     started, first = await_update(FIRST_TIMED)
     ended, last = await_update(FIRST_TIMED + updates)
     return (last - first) / (ended - started)

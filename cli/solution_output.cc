@@ -56,7 +56,7 @@ void AppendValues(const ProblemFile& file, const Sides& sides, std::string& text
 
 }  // namespace
 
-std::string SolutionSummary(const ProblemFile& file, Method method, const Solution& solution) {
+std::string SolutionSummary(const ProblemFile& file, const Solution& solution) {
   const Problem& problem = file.problem;
   std::string text;
   const auto row = [&](const char* name, const auto&... parts) {
@@ -77,19 +77,18 @@ std::string SolutionSummary(const ProblemFile& file, Method method, const Soluti
         Number(solution.objectives.back()).dump());
   }
   row("problem", Describe(file));
-  row("method", AbslUnparseFlag(method), ", ", Count(solution.steps, "step"),
+  row("method", AbslUnparseFlag(solution.method), ", ", Count(solution.steps, "step"),
       absl::StrFormat(" in %.3f s on ", solution.seconds), Count(solution.threads, "thread"));
   row("ended by", AbslUnparseFlag(solution.ending));
   return text;
 }
 
-std::string SolutionJson(const ProblemFile& file, Method method, const Solution& solution,
-                         bool with_samples) {
+std::string SolutionJson(const ProblemFile& file, const Solution& solution, bool with_samples) {
   const char* const name = ObjectiveName(file.problem);
   std::string text = Json{{name, Number(solution.objective())},
                           {"problem", AbslUnparseFlag(file.type)},
                           {"self_loops_dropped", file.simplified.loops},
-                          {"method", AbslUnparseFlag(method)},
+                          {"method", AbslUnparseFlag(solution.method)},
                           {"seconds", solution.seconds},
                           {"steps", solution.steps},
                           {"threads", solution.threads},

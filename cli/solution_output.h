@@ -8,8 +8,7 @@
 
 namespace kstep {
 
-std::string SolutionSummary(const ProblemFile& file, Method method, const Solution& solution);
-std::string SolutionJson(const ProblemFile& file, Method method, const Solution& solution,
-                         bool with_samples);
+std::string SolutionSummary(const ProblemFile& file, const Solution& solution);
+std::string SolutionJson(const ProblemFile& file, const Solution& solution, bool with_samples);
 
 }  // namespace kstep

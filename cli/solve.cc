@@ -17,13 +17,13 @@
 #include "common/process/signals.h"
 #include "spdlog/spdlog.h"
 
-ABSL_FLAG(kstep::Method, method, kstep::Method::kSweep,
-          "sweep, anneal, tabu, greedy, lookahead or policy");
+ABSL_FLAG(kstep::Method, method, kstep::Method::kAuto,
+          "auto, sweep, anneal, tabu, greedy, lookahead or policy");
 ABSL_FLAG(std::string, time_limit, "1s",
           "Such as 100ms, 2m, a number of seconds, or inf. It starts once the file is read");
 ABSL_FLAG(
     int64_t, steps, 0,
-    "A budget for each search in sweeps (sweep, anneal) or flips, in place of the default "
+    "A budget for each search in sweeps (auto, sweep, anneal) or flips, in place of the default "
     "time limit, so that a seed gives the same answer anywhere. --threads then defaults to 1");
 ABSL_FLAG(std::string, target, "", "Stop on reaching a cut this large, or an energy this low");
 ABSL_FLAG(std::string, start, "", "A partition file to start from; the answer is never worse");
@@ -112,7 +112,7 @@ absl::StatusOr<Solution> SolveWithProgress(const Problem& problem, SolveOptions 
 
 // Files come first, since whoever reads our output may have gone. If the answer cannot be saved,
 // it is printed.
-absl::Status Report(const ProblemFile& file, Method method, const Solution& solution) {
+absl::Status Report(const ProblemFile& file, const Solution& solution) {
   const std::string output = absl::GetFlag(FLAGS_output), trace = absl::GetFlag(FLAGS_trace);
   const auto write = [](const std::string& path, const std::string& text) {
     return WriteOutput(path == "-" ? "/dev/stdout" : path, text);
@@ -128,9 +128,9 @@ absl::Status Report(const ProblemFile& file, Method method, const Solution& solu
   if (!trace.empty())
     status.Update(At("--trace", write(trace, FormatTrace(file.problem, solution.trace))));
   if (json) {
-    std::cout << SolutionJson(file, method, solution, FlagWasGiven("samples"));
+    std::cout << SolutionJson(file, solution, FlagWasGiven("samples"));
   } else {
-    (printed ? std::cerr : std::cout) << SolutionSummary(file, method, solution);
+    (printed ? std::cerr : std::cout) << SolutionSummary(file, solution);
   }
   return status;
 }
@@ -149,7 +149,7 @@ absl::Status Run(const std::vector<std::string>& arguments) {
   const StopSignal signal;
   KSTEP_ASSIGN_OR_RETURN(const Solution solution,
                          SolveWithProgress(file.problem, options, signal.token()));
-  return Report(file, options.method, solution);
+  return Report(file, solution);
 }
 
 }  // namespace

@@ -36,7 +36,8 @@ std::string QuoteForShell(const std::string& word) {
 
 // Inputs that the model never had start with no weight, so that it begins by scoring as it did.
 absl::StatusOr<std::vector<float>> WeightsToTune(Model model, const Settings& settings,
-                                                 const Layout& layout) {
+                                                 const NetworkInfo& network) {
+  const Layout& layout = network.layout;
   if (settings.continuations && !model.tensors.empty() && !layout.Fits(model.tensors)) {
     if (Tensor& embed = model.tensors[0]; embed.shape == std::vector{kInputs, settings.width}) {
       embed.shape[0] = settings.shape().inputs();
@@ -44,9 +45,14 @@ absl::StatusOr<std::vector<float>> WeightsToTune(Model model, const Settings& se
     }
   }
   if (model.policy == settings.policy && layout.Fits(model.tensors)) return model.Weights();
+  if (!network.name.empty()) {
+    return Invalid(
+        "--init_model: its ", model.tensors.size(),
+        " tensors must have the names, shapes and order of the ", layout.slots().size(),
+        " of --network. To fine-tune ours, pass the model to Lookahead.__init__ in a subclass");
+  }
   return Invalid(
-      "--init_model: it does not fit this --network, --policy, --width, --layers and "
-      "--continuations");
+      "--init_model: it does not fit this --policy, --width, --layers and --continuations");
 }
 
 absl::StatusOr<v1::Checkpoint> FirstCheckpoint(const Settings& settings,
@@ -54,8 +60,9 @@ absl::StatusOr<v1::Checkpoint> FirstCheckpoint(const Settings& settings,
                                                const Request& request, const Task& task) {
   const Layout& layout = task.network().layout;
   KSTEP_ASSIGN_OR_RETURN(const std::vector<float> weights,
-                         request.init_model ? WeightsToTune(*request.init_model, settings, layout)
-                                            : task.InitialWeights());
+                         request.init_model
+                             ? WeightsToTune(*request.init_model, settings, task.network())
+                             : task.InitialWeights());
   v1::Checkpoint checkpoint;
   for (const auto& [name, value] : saved_form) {
     v1::Setting& setting = *checkpoint.add_settings();
@@ -78,7 +85,9 @@ absl::Status CheckResumable(const Settings& settings, const SettingsText& saved_
   if (!checkpoint.layout().empty()) {
     KSTEP_ASSIGN_OR_RETURN(const Model model, ModelOf(checkpoint));
     if (!layout.Fits(model.tensors)) {
-      return Invalid("--network had other parameters in its run; give another --run_dir");
+      return Invalid(
+          "--network had other parameters in its run, or had them in another order; give another "
+          "--run_dir");
     }
   }
   KSTEP_RETURN_IF_ERROR(TrainedWeights::Check(settings, layout.size(), checkpoint));

@@ -87,3 +87,20 @@ def test_the_shipped_models_look_up_to_eight_flips_ahead(kstep):
     report = json.loads(kstep("evaluate", "--k=8", "--nodes=24", "--count=500", "--json").stdout)
     assert report["accuracy_local"] > 0.97 > 0.9 > report["greedy_local"]
     assert "k from 1 to 8" in kstep("evaluate", "--k=9", "--count=1", check=False).stderr
+
+
+def test_the_default_method_finds_a_planted_bisection(kstep, tmp_path):
+    graph = networkx.planted_partition_graph(2, 100, 0.1, 0.02, seed=1)
+    planted = networkx.cut_size(graph, range(100))
+    names = np.random.default_rng(1).permutation(200)
+    (path := tmp_path / "graph").write_text("".join(f"v{names[u]} v{names[v]}\n" for u, v in graph.edges))
+    answer = json.loads(kstep("solve", path, "--problem=bisection", "--steps=200", "--json").stdout)
+    assert answer["cut"] <= planted and answer["imbalance"] == 0
+    assert (answer["method"], answer["steps"], answer["ended_by"]) == ("tabu", 200, "steps")
+    assert json.loads(kstep("solve", path, "--steps=10", "--json").stdout)["method"] == "sweep"
+
+
+def test_a_shipped_model_can_be_named(kstep, root):
+    models = f"--model=file={root}/models/lookahead_general.kstep,lookahead_general"
+    reports = json.loads(kstep("evaluate", models, "--count=200", "--json").stdout)
+    assert reports["file"].items() <= reports["lookahead_general"].items()

@@ -26,7 +26,8 @@ absl::StatusOr<LookaheadPolicy> LookaheadPolicy::FromModel(const Model& model,
                    network->info().name);
   }
   if (network != nullptr && !network->info().layout.Fits(model.tensors)) {
-    return Invalid("its tensors are not those of the `network`, ", network->info().name);
+    return Invalid("its tensors are not those of the `network`, ", network->info().name,
+                   ": their names, shapes and order must all agree");
   }
   const std::optional<Shape> shape = ShapeOf(model.settings, policy.weights_.size());
   if (network == nullptr && shape) network = std::make_shared<HighwayNetwork>(*shape);

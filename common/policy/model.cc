@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "absl/strings/match.h"
+
 namespace kstep {
 
 void Layout::Add(std::string name, std::vector<int> shape) {
@@ -20,8 +22,12 @@ std::vector<Tensor> Layout::ToTensors(std::span<const float> weights) const {
 }
 
 bool Layout::Fits(const std::vector<Tensor>& tensors) const {
-  return std::ranges::equal(slots_, tensors, [](const Slot& slot, const Tensor& tensor) {
-    return slot.shape == tensor.shape && slot.size == tensor.values.size();
+  const auto is_part = [](const std::string& part, const std::string& name) {
+    return absl::StrContains("." + name + ".", "." + part + ".");
+  };
+  return std::ranges::equal(slots_, tensors, [&](const Slot& slot, const Tensor& tensor) {
+    return slot.shape == tensor.shape && slot.size == tensor.values.size() &&
+           (is_part(slot.name, tensor.name) || is_part(tensor.name, slot.name));
   });
 }
 

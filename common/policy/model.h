@@ -42,7 +42,8 @@ class Layout {
   // `weights` holds size() numbers.
   std::vector<Tensor> ToTensors(std::span<const float> weights) const;
 
-  // Whether these have the same shapes, in the same order, whatever their names.
+  // Whether these have the same names and shapes, in the same order. A name such as "mix" also fits
+  // "layers.0.mix", which is what PyTorch calls that tensor of our own network.
   bool Fits(const std::vector<Tensor>& tensors) const;
 
  private:

@@ -1,4 +1,4 @@
-kstep_public_library(kstep_solve annealing.cc enumerate.cc merge.cc methods.cc parts.cc
+kstep_public_library(kstep_solve annealing.cc auto.cc enumerate.cc merge.cc methods.cc parts.cc
                      policy_escape.cc reduce.cc replicas.cc restarts.cc rounds.cc rule.cc samples.cc
                      solve.cc solver.cc sweep_graph.cc sweep_policy.cc tabu.cc trajectory.cc
                      DEPS kstep_model kstep_search hwy::hwy absl::time)

@@ -16,9 +16,10 @@
 
 namespace kstep {
 
-enum class Method { kSweep, kAnneal, kTabu, kGreedy, kLookahead, kPolicy };
+// kAuto chooses between kSweep and kTabu. Its steps are sweeps, or as many flips as a sweep visits.
+enum class Method { kAuto, kSweep, kAnneal, kTabu, kGreedy, kLookahead, kPolicy };
 inline auto Names(Method) {
-  return std::array{"sweep", "anneal", "tabu", "greedy", "lookahead", "policy"};
+  return std::array{"auto", "sweep", "anneal", "tabu", "greedy", "lookahead", "policy"};
 }
 
 inline constexpr int kMaxSolveThreads = 1024;
@@ -29,7 +30,7 @@ inline constexpr double kMaxSampleValues = 1e9;  // Samples times variables.
 double SteadySeconds();
 
 struct SolveOptions {
-  Method method = Method::kSweep;
+  Method method = Method::kAuto;
 
   // The search ends at the first of these. With neither time nor steps, it has one second.
   std::optional<double> time_limit;  // In seconds, and may be infinite.
@@ -86,6 +87,7 @@ struct Solution {
   int64_t steps = 0;  // Of all searches together.
   int threads = 1;
   Ending ending = Ending::kTime;
+  Method method = Method::kSweep;  // The one that ran, and so never kAuto.
 };
 
 inline const char* ObjectiveName(const Problem& problem) {

@@ -282,7 +282,8 @@ Solution Solver::Finish(std::vector<Sides> samples) {
   std::stable_sort(
       scored.begin() + (proof_ == Ending::kOptimal), scored.end(),
       [&](const auto& a, const auto& b) { return progress_.IsBetter(a.first, b.first); });
-  Solution solution = {.steps = steps_, .threads = steps_ > 0 ? searches_->count() : 1};
+  Solution solution = {
+      .steps = steps_, .threads = steps_ > 0 ? searches_->count() : 1, .method = options_.method};
   for (auto& [objective, sides] : scored) {
     solution.objectives.push_back(objective);
     solution.samples.push_back(std::move(sides));

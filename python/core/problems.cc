@@ -33,6 +33,19 @@ Problem MakeProblem(const std::string& kind, uint32_t vertices, const Input<uint
   return OrRaise(Call().Run([&](const StopCheck&) { return ProblemFromArrays(arrays, rules); }));
 }
 
+Problem Pose(const Problem& graph, const std::string& name) {
+  ProblemType type;
+  if (std::string error; !AbslParseFlag(name, &type, &error)) Raise(Invalid("`problem`: ", error));
+  if (type == ProblemKind::kMaxCut) return graph;
+  if (type.definition().stated_as) {
+    Raise(Invalid("`problem`: for terms that are not in a file, call kstep.", name));
+  }
+  return OrRaise(Call().Run([&](const StopCheck&) {
+    Random random({});
+    return type.Pose({graph.variables(), graph.terms().couplings}, random);
+  }));
+}
+
 nb::tuple TermsOf(const Problem& problem) {
   const Terms terms = problem.terms();
   FlatTerms flat;
@@ -76,6 +89,7 @@ void BindProblems(nb::module_& module) {
       });
   module.def("make_problem", MakeProblem, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
              nb::arg().none(), nb::arg(), nb::arg());
+  module.def("pose", Pose);
   module.def("read_problem", Read);
   module.def("files_at", [](const nb::bytes& path) {
     std::vector<nb::bytes> files;

@@ -27,7 +27,7 @@ SolveOptions MakeOptions(const std::string& method, std::optional<double> time_l
   return options;
 }
 
-// The arguments of kstep.Solution, after its problem and method.
+// The arguments of kstep.Solution, after its problem.
 nb::tuple Fields(const Problem& problem, const Solution& solution) {
   std::vector<int8_t> values;
   values.reserve(solution.samples.size() * problem.variables());
@@ -38,8 +38,9 @@ nb::tuple Fields(const Problem& problem, const Solution& solution) {
   for (const auto& [seconds, steps, objective] : solution.trace) {
     trace.append(nb::make_tuple(seconds, steps, objective));
   }
-  return nb::make_tuple(ToNumPy(std::move(values)), solution.objectives, trace, solution.seconds,
-                        solution.steps, solution.threads, AbslUnparseFlag(solution.ending));
+  return nb::make_tuple(AbslUnparseFlag(solution.method), ToNumPy(std::move(values)),
+                        solution.objectives, trace, solution.seconds, solution.steps,
+                        solution.threads, AbslUnparseFlag(solution.ending));
 }
 
 const Model* ModelOf(const LoadedModel* loaded) {

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from kstep._batch import Graphs
 from kstep._environment import Environment, Rollout, rollout
 from kstep._graphs import EdgeIndex
-from kstep._inputs import ising, maxcut, qubo, read
+from kstep._inputs import ising, maxcut, pose, qubo, read
 from kstep._labels import Label, Labels
 from kstep._model import Model, Prediction, Predictions, load_model
 from kstep._module_batch import Batch
@@ -42,6 +42,7 @@ __all__ = [
     "ising",
     "load_model",
     "maxcut",
+    "pose",
     "qubo",
     "read",
     "rollout",

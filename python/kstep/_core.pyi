@@ -16,7 +16,7 @@ _Reals = NDArray[np.float64]
 _Floats = NDArray[np.float32]
 _Graphs = tuple[_Indices, _Indices, _Indices, _Indices, _Reals, _Reals | None, Kind]
 _Trace = list[tuple[float, int, float]]
-_Solution = tuple[NDArray[np.int8], list[float], _Trace, float, int, int, str]
+_Solution = tuple[str, NDArray[np.int8], list[float], _Trace, float, int, int, str]
 _Show = Callable[[float], None] | None
 
 BUILT_IN: tuple[str, ...]
@@ -26,6 +26,7 @@ class Problem:
     def terms(self) -> tuple[_Graphs, float]: ...
     def objective(self, sides: _Sides, /) -> float: ...
 
+def pose(graph: Problem, name: str, /) -> Problem: ...
 def make_problem(
     kind: Kind,
     vertices: int,

@@ -116,6 +116,17 @@ def maxcut(
     return problem
 
 
+def pose(problem: str, graph: Any, *, weight: str | None = "weight") -> Problem:
+    """A problem such as "independent_set" or "bisection", on anything that `maxcut` takes.
+
+    >>> kstep.solve(kstep.pose("independent_set", [("a", "b"), ("b", "c")])).values
+    {'a': 1, 'b': 0, 'c': 1}
+    """
+    given = maxcut(graph, weight=weight)
+    native = core.pose(given._native, problem)
+    return Problem(native.kind, given.variables, native, given._from_file)
+
+
 def read(path: str | os.PathLike[str], *, weight: str | None = "weight", **options: Any) -> Problem:
     """The problem in a file of any format that the programs read. Its names are strings.
 
@@ -176,9 +187,13 @@ def as_problem(
         if hasattr(given, "_only")
         else None
     )
+    if options and "problem" in options:
+        if problem is not None and problem.kind != "maxcut":
+            raise ValueError(f"problem is only for a graph or a file, not for a {problem.kind}")
+        others = {name: value for name, value in options.items() if name != "problem"}
+        return pose(options["problem"], as_problem(given, weight, vertices, others))
     if options and (unused := options.keys() - ({"duplicates"} if problem is None else set())):
-        advice = "; see kstep.qubo and kstep.ising" if "problem" in unused else ""
-        raise ValueError(f"{min(unused)} is only for a file{advice}")
+        raise ValueError(f"{min(unused)} is only for a file")
     if problem is None:
         return _graph(given, Reading(weight, vertices), options and options["duplicates"] or None)
     if weight != "weight":

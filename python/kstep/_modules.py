@@ -5,12 +5,16 @@ from __future__ import annotations
 import hashlib
 import importlib
 import importlib.util
+import io
+import linecache
+import marshal
 import os
 import pickle
 import sys
+from collections import ChainMap
 from collections.abc import Iterable
 from pathlib import Path
-from types import FunctionType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 
@@ -54,6 +58,26 @@ def find_class(network: Any) -> Any:
     if not (isinstance(found, type) and issubclass(found, torch.nn.Module)):
         raise ModuleFault(f"{network} is not a subclass of torch.nn.Module")
     return found
+
+
+def _restore_code(marshalled: bytes, lines: list[str]) -> CodeType:
+    code: CodeType = marshal.loads(marshalled)
+    linecache.cache[code.co_filename] = (0, None, lines, code.co_filename)
+    return code
+
+
+def pickle_class(cls: type) -> bytes:
+    """For this same Python. Its code keeps its file's name and lines, so tracebacks show them."""
+    import cloudpickle
+
+    def reduce(code: CodeType) -> tuple[Any, ...]:
+        return _restore_code, (marshal.dumps(code), linecache.getlines(code.co_filename))
+
+    class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+        dispatch_table = ChainMap({CodeType: reduce}, cloudpickle.Pickler.dispatch_table)
+
+    Pickler(file := io.BytesIO()).dump(cls)
+    return file.getvalue()
 
 
 def code_hash(classes: Iterable[type]) -> str:

@@ -33,7 +33,7 @@ class _Plan:
         given = {name: value for name, value in options.items() if value is not None}
         given.pop("log_level", None)  # Nothing is logged.
         self.reading = {name: given.pop(name) for name in READ_OPTIONS if name in given}
-        self.method = method or "sweep"
+        self.method = method or "auto"
         self.progress = given.pop("progress", None)
         asked = given.keys() & {"model", "k", "merge", "reduce"}
         if isinstance(time_limit, str):
@@ -88,7 +88,7 @@ def _solve(
         )
     finally:
         line.clear()
-    return Solution(problem, plan.method, *fields), error
+    return Solution(problem, *fields), error
 
 
 def _check_outputs(output: Path | None, trace: Path | None, inputs: list[Any], start: Any) -> None:
@@ -197,7 +197,7 @@ def solve_many(
     finally:
         line.clear()
     pairs = zip(prepared, results, strict=True)
-    solutions = [Solution(problem, plan.method, *fields) for problem, fields in pairs]
+    solutions = [Solution(problem, *fields) for problem, fields in pairs]
     elapsed = max((solution.seconds for solution in solutions), default=0)
     plan.settle(stopped, elapsed, len(solutions), solutions=solutions)
     return solutions

@@ -20,7 +20,7 @@ from kstep._batch import as_problems
 from kstep._errors import without_dashes
 from kstep._in_process import check_device, serve
 from kstep._model import Model, load_model
-from kstep._modules import find_class
+from kstep._modules import find_class, pickle_class
 from kstep._problem import Problem
 from kstep._programs import core, find, flags, spell
 from kstep._progress import ProgressBar
@@ -148,9 +148,7 @@ def _name_of(network: Any, scratch: str) -> Any:
     """A class travels to this machine's workers pickled: by value, if they cannot import it."""
     if not isinstance(network, type):
         return network
-    import cloudpickle
-
-    Path(scratch, "class.pickle").write_bytes(cloudpickle.dumps(network))
+    Path(scratch, "class.pickle").write_bytes(pickle_class(network))
     return f"{scratch}/class.pickle:{network.__name__}"
 
 

@@ -70,3 +70,15 @@ def test_a_models_rollout_reaches_the_optimum_and_its_curves_agree(kind):
     )
     for problem, best, sides in zip(problems, result.best_values, result.best_sides, strict=True):
         assert best[-1] == problem.objective(sides) == problem.objective(kstep.solve(problem).array)
+
+
+def test_a_problem_is_posed_on_a_graph_in_memory():
+    graph = networkx.relabel_nodes(networkx.petersen_graph(), "v{}".format)
+    chosen = kstep.solve(graph, problem="independent_set").values
+    assert sum(chosen.values()) == 4 and not any(chosen[u] & chosen[v] for u, v in graph.edges)
+    halves = kstep.rollout(lambda env: env.gains, kstep.pose("bisection", graph))
+    assert halves.best_values[0, -1] == 5
+    report = kstep.evaluate(kstep.load_model(), files=[graph], problem="bisection", count=100)
+    assert report["accuracy_random"] >= report["greedy_random"]
+    with pytest.raises(ValueError, match=r"kstep\.qubo"):
+        kstep.solve(graph, problem="qubo")

@@ -116,6 +116,40 @@ def test_a_workers_traceback_reaches_the_caller(tmp_path, monkeypatch):
         kstep.train(f"{FILE}:FailsLater", run_dir=tmp_path, **QUICK)
 
 
+def test_a_traceback_shows_the_line_of_a_class_that_was_pickled(tmp_path):
+    class Local(nn.Linear):
+        def __init__(self):
+            super().__init__(22, 1)
+
+        def forward(self, batch):
+            return batch.no_such_field
+
+    with pytest.raises(RuntimeError, match=r"(?s)test_train.py.*return batch.no_such_field"):
+        kstep.train(Local, run_dir=tmp_path, **QUICK)
+
+
+def test_weights_never_go_to_a_parameter_of_another_name(tmp_path):
+    def network(order):
+        class Net(nn.Module):
+            def __init__(self):
+                super().__init__()
+                for name in order:
+                    self.add_module(name, nn.Linear(22, 22))
+
+            def forward(self, batch):
+                return self.b(self.a(batch.features).relu())[..., 0]
+
+        return Net
+
+    run = kstep.train(network("ab"), actors=0, run_dir=tmp_path / "run", **QUICK)
+    with pytest.raises(ValueError, match="names, shapes and order"):
+        kstep.load_model(run.folder, network("ba"))
+    with pytest.raises(ValueError, match="another order"):
+        kstep.train(network("ba"), actors=0, run_dir=run.folder, updates=20)
+    with pytest.raises(ValueError, match="names, shapes and order"):
+        kstep.train(network("ba"), actors=0, run_dir=tmp_path / "new", init_model=run.model)
+
+
 @pytest.mark.parametrize("actors", [0, 1])
 @pytest.mark.parametrize(
     ("settings", "message"),
