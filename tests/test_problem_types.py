@@ -93,7 +93,9 @@ def test_the_default_method_finds_a_planted_bisection(kstep, tmp_path):
     graph = networkx.planted_partition_graph(2, 100, 0.1, 0.02, seed=1)
     planted = networkx.cut_size(graph, range(100))
     names = np.random.default_rng(1).permutation(200)
-    (path := tmp_path / "graph").write_text("".join(f"v{names[u]} v{names[v]}\n" for u, v in graph.edges))
+    (path := tmp_path / "graph").write_text(
+        "".join(f"v{names[u]} v{names[v]}\n" for u, v in graph.edges)
+    )
     answer = json.loads(kstep("solve", path, "--problem=bisection", "--steps=200", "--json").stdout)
     assert answer["cut"] <= planted and answer["imbalance"] == 0
     assert (answer["method"], answer["steps"], answer["ended_by"]) == ("tabu", 200, "steps")

@@ -74,7 +74,8 @@ def study(args: argparse.Namespace) -> Path:
 
 
 def main() -> None:
-    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%X", level=logging.INFO)
+    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%X")
+    logging.getLogger("kstep").setLevel(logging.INFO)
     try:
         print(f"wrote {study(parse_arguments())}")
     except (OSError, ValueError, RuntimeError) as error:

@@ -97,7 +97,7 @@ class Runner:
         files += [_digest(module)] if module.is_file() else []
         folder = self._path("run", [flags, files] if files else flags)
         if not (folder / "model.kstep").exists():
-            logging.info("learner %s", " ".join(_programs.flags(flags)))
+            logging.getLogger(__name__).info("learner %s", " ".join(_programs.flags(flags)))
             # A grid's flags need not all have an effect in each of its runs, which a file allows.
             settings = folder.with_suffix(".flags")
             settings.write_text("\n".join(_programs.flags(flags)))

@@ -32,7 +32,7 @@ def _budgets(method: str, graph: Path) -> list[Flags]:
 
 def _solve(method: str, graph: Path, runner: Runner) -> list[list[float]]:
     """The cuts: seeds by budgets."""
-    logging.info("solve %s --method=%s", graph.name, method)
+    logging.getLogger(__name__).info("solve %s --method=%s", graph.name, method)
     budgets = _budgets(method, graph)
     return [
         [
