@@ -73,7 +73,7 @@ def pickle_class(cls: type) -> bytes:
     def reduce(code: CodeType) -> tuple[Any, ...]:
         return _restore_code, (marshal.dumps(code), linecache.getlines(code.co_filename))
 
-    class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    class Pickler(cloudpickle.Pickler):
         dispatch_table = ChainMap({CodeType: reduce}, cloudpickle.Pickler.dispatch_table)
 
     Pickler(file := io.BytesIO()).dump(cls)

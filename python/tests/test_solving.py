@@ -64,7 +64,7 @@ def test_a_budget_in_steps_gives_the_commands_answer(command, tmp_path):
         ({"steps": 1.5}, "steps must be a whole number"),
         ({"seed": -1}, "seed must be"),
         ({"time_limit": 0}, "time_limit must be more than 0"),
-        ({"k": 2}, "k has no effect with method='sweep'"),
+        ({"k": 2}, "k has no effect with method='auto'"),
         ({"time_limt": 1}, "no option 'time_limt'"),
         ({"fixed": {"x": 1}}, "no vertex 'x'"),
         ({"model": "lookahead"}, "model: "),
