@@ -6,10 +6,10 @@ names the programs of another build, to run beside ours.
 """
 
 import argparse
-import json
 import os
 import re
 import secrets
+import statistics
 import subprocess
 import tempfile
 import time
@@ -27,6 +27,8 @@ LARGE += ["--evaluate_every=1000000", "--validation_states=10"]
 QUOTA = 0.1  # Of a core, for each container of the emulated cluster.
 # Containers: actors, oracles and gradient workers. The learner is one more.
 CLUSTERS = {4: (1, 1, 1), 8: (2, 3, 2), 12: (3, 5, 3), 16: (4, 7, 4)}
+# The larger ones finish sooner, and so feel more of a shared machine's changes of speed.
+REPEATS = {4: 1, 8: 1, 12: 2, 16: 5}
 FIRST_TIMED = 4
 METRICS = "127.0.0.1:19090"
 
@@ -146,11 +148,21 @@ def rate_in_containers(image: str, count: int, spread: bool, updates: int) -> fl
 
 
 def measure_containers(image: str, updates: int, plot: Path | None) -> None:
-    rates = {n: [rate_in_containers(image, n, s, updates) for s in (False, True)] for n in CLUSTERS}
-    for count, (one, many) in rates.items():
-        print(f"{count} containers: {many:.2f} updates a second; one: {one:.2f}; {many / one:.0%}")
+    rates = {}
+    for count, repeats in REPEATS.items():
+        pairs = [
+            [rate_in_containers(image, count, spread, updates) for spread in (False, True)]
+            for _ in range(repeats)
+        ]
+        rates[count] = [statistics.median(column) for column in zip(*pairs, strict=True)]
+        shares = sorted(many / one for one, many in pairs)
+        print(
+            f"{count} containers: {rates[count][1]:.2f} updates a second; one: "
+            f"{rates[count][0]:.2f}; {statistics.median(shares):.0%} "
+            f"({shares[0]:.0%} to {shares[-1]:.0%})",
+            flush=True,
+        )
     if plot is None:
-        print(json.dumps(rates))
         return
     from matplotlib.figure import Figure
 
