@@ -49,7 +49,7 @@ def _record() -> Any:
 
 
 def _timed(network: Any) -> Any:
-    """Notes the processor time of each forward and backward pass, for own_network.py."""
+    """Notes the processor time of each forward pass, for own_network.py."""
 
     class Timed(network):
         def forward(self, batch: kstep.Batch) -> Tensor:

@@ -39,7 +39,7 @@ absl::Status RefuseUnusedReadingFlags(const std::vector<Format>& formats) {
 
 absl::StatusOr<Model> ReadModelFlag(const std::string& flag, const std::string& path) {
   if (path.empty()) return Invalid("--", flag, " is empty");
-  for (const char* name : {kTaskModel, kGeneralModel, kDeepModel, kSweepModel}) {
+  for (const char* name : kBuiltInModels) {
     std::error_code ignored;
     if (path == name && !std::filesystem::exists(path, ignored)) return BuiltInModel(name);
   }

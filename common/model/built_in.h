@@ -1,6 +1,8 @@
 // The shipped models, which are built into the library.
 #pragma once
 
+#include <array>
+
 #include "absl/strings/string_view.h"
 #include "common/graph/problem.h"
 #include "common/policy/lookahead.h"
@@ -12,6 +14,7 @@ inline constexpr char kSweepModel[] = "sweep";
 inline constexpr char kTaskModel[] = "lookahead";
 inline constexpr char kGeneralModel[] = "lookahead_general";
 inline constexpr char kDeepModel[] = "lookahead_deep";
+inline constexpr std::array kBuiltInModels = {kTaskModel, kGeneralModel, kDeepModel, kSweepModel};
 
 // The model of models/NAME.kstep, for one of those names. It is decoded on first use.
 const Model& BuiltInModel(absl::string_view name);

@@ -55,8 +55,8 @@ T OrRaise(absl::StatusOr<T> result) {
   return *std::move(result);
 }
 
-// An enum's value, from the text that the keyword `option` was given.
-template <NamedEnum E>
+// An enum's value or a ProblemType, from the text that the keyword `option` was given.
+template <typename E>
 E Named(const char* option, const std::string& text) {
   E value = {};
   std::string error;

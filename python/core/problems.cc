@@ -34,8 +34,7 @@ Problem MakeProblem(const std::string& kind, uint32_t vertices, const Input<uint
 }
 
 Problem Pose(const Problem& graph, const std::string& name) {
-  ProblemType type;
-  if (std::string error; !AbslParseFlag(name, &type, &error)) Raise(Invalid("`problem`: ", error));
+  const auto type = Named<ProblemType>("problem", name);
   if (type == ProblemKind::kMaxCut) return graph;
   if (type.definition().stated_as) {
     Raise(Invalid("`problem`: for terms that are not in a file, call kstep.", name));

@@ -19,12 +19,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NoReturn
 
-from kstep._modules import ModuleFault, find_class
+from kstep._modules import Call, ModuleFault, find_class
 
 _LISTENER = 3
 _HEADER = struct.Struct("5Q")  # The last word is the length of what follows.
 _ANSWER, _WANTS_FIELD, _FAULT = range(3)
-_CALLS_WITH_FIELDS = (2, 3)  # SCORES and FORWARD of _runner.py, whose import may fail.
 _OURS = ("_host.py", "_modules.py", "_runner.py")
 
 
@@ -90,7 +89,7 @@ def _serve(connection: _Connection, load: Callable[[], Any], device: str) -> Non
     runner = None
     while True:
         (call, seed, states, width), numbers = connection.receive()
-        if call in _CALLS_WITH_FIELDS:
+        if call in (Call.SCORES, Call.FORWARD):
             connection.receive_fields()
         try:
             if runner is None:

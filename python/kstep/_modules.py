@@ -13,9 +13,20 @@ import pickle
 import sys
 from collections import ChainMap
 from collections.abc import Iterable
+from enum import IntEnum
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
+
+
+class Call(IntEnum):
+    """What the programs ask of a module: ModuleCall, in common/module/module_network.h."""
+
+    DESCRIBE = 0
+    INITIAL_WEIGHTS = 1
+    SCORES = 2
+    FORWARD = 3
+    BACKWARD = 4
 
 
 class ModuleFault(ValueError):

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import random
 from collections.abc import Callable
-from enum import IntEnum
 from typing import Any
 
 import numpy as np
@@ -13,15 +12,7 @@ import torch
 from torch import Tensor, nn
 
 from kstep._module_batch import Batch
-from kstep._modules import ModuleFault, code_hash
-
-
-class Call(IntEnum):
-    DESCRIBE = 0
-    INITIAL_WEIGHTS = 1
-    SCORES = 2
-    FORWARD = 3
-    BACKWARD = 4
+from kstep._modules import Call, ModuleFault, code_hash
 
 
 def _too_late(name: str) -> Any:
