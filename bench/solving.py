@@ -2,7 +2,7 @@
 
 An arm is METHOD@SECONDS, with any flags of `kstep solve` after commas: sweep@1, or
 anneal@2,nomerge,noreduce, or sweep@0.6,threads=2. The methods dwave_anneal and dwave_tabu are
-dwave-samplers'. Every cut or energy is recomputed here.
+dwave-samplers', and openjij is OpenJij's annealing. Every cut or energy is recomputed here.
 """
 
 import argparse
@@ -23,7 +23,7 @@ from solving_report import Result, add_report_arguments, read_results, report
 
 # dwave-samplers' tabu search holds the graph as several dense matrices.
 MOST_TABU_VERTICES = 3000
-# Its annealing takes sweeps and no time limit, so it is run again until it fills the time.
+# Annealing takes sweeps and no time limit, so it is run again until it fills the time.
 MOST_FITTING_RUNS = 8
 
 
@@ -42,23 +42,34 @@ def run_kstep(path: Path, method: str, seconds: float, flags: list[str], seed: i
     return values, answer["seconds"]
 
 
-def run_dwave(graph: Instance, method: str, seconds: float, seed: int) -> Answer:
-    """Only the sampling counts: not building the model, nor finding how many sweeps fit."""
-    from dwave import samplers
+def anneal(graph: Instance, model: Any, method: str, sweeps: int, seed: int) -> tuple[Any, float]:
+    """One read, and the seconds of its sampling."""
+    if method == "openjij":
+        import openjij
 
+        samples = openjij.SASampler().sample(model, num_sweeps=sweeps, seed=seed)
+        return samples, samples.info["execution_time"] / 1e6
+    from dwave.samplers import SimulatedAnnealingSampler
+
+    # Our range of temperatures, which suits spin glasses better than its own default.
+    scale = np.sqrt(2 * (graph.weights**2).sum() / graph.size)
+    betas = None if graph.vartype == "BINARY" else (1 / (0.65 * scale), 1 / (0.08 * scale))
+    sampler = SimulatedAnnealingSampler()
+    samples = sampler.sample(model, num_sweeps=sweeps, beta_range=betas, seed=seed)
+    return samples, samples.info["timing"]["sampling_ns"] / 1e9
+
+
+def run_peer(graph: Instance, method: str, seconds: float, seed: int) -> Answer:
+    """Only the sampling counts: not building the model, nor finding how many sweeps fit."""
     model = graph.bqm()
     if method == "dwave_tabu":
-        samples = samplers.TabuSampler().sample(model, timeout=round(1000 * seconds), seed=seed)
+        from dwave.samplers import TabuSampler
+
+        samples = TabuSampler().sample(model, timeout=round(1000 * seconds), seed=seed)
     else:
-        # Our range of temperatures, which suits spin glasses better than its own default.
-        scale = np.sqrt(2 * (graph.weights**2).sum() / graph.size)
-        betas = None if graph.vartype == "BINARY" else (1 / (0.65 * scale), 1 / (0.08 * scale))
         sweeps = 10
         for attempt in range(MOST_FITTING_RUNS):
-            samples = samplers.SimulatedAnnealingSampler().sample(
-                model, num_sweeps=sweeps, beta_range=betas, seed=seed
-            )
-            took = samples.info["timing"]["sampling_ns"] / 1e9
+            samples, took = anneal(graph, model, method, sweeps, seed)
             if attempt > 1 and 0.95 < took / seconds < 1.2:
                 break
             sweeps = max(10, round(sweeps * (seconds if attempt else seconds / 3) / took))
@@ -73,8 +84,8 @@ def run(job: tuple[Path, int, str]) -> Result | None:
     graph = Instance(path)
     if method == "dwave_tabu" and graph.size > MOST_TABU_VERTICES:
         return None
-    if method in ("dwave_anneal", "dwave_tabu"):
-        sides, took = run_dwave(graph, method, float(seconds), seed)
+    if method in ("dwave_anneal", "dwave_tabu", "openjij"):
+        sides, took = run_peer(graph, method, float(seconds), seed)
     else:
         sides, took = run_kstep(path, method, float(seconds), flags, seed)
     return Result(name_of(path), arm, seed, graph.merit(sides), took)

@@ -18,12 +18,12 @@
 #include "spdlog/spdlog.h"
 
 ABSL_FLAG(kstep::Method, method, kstep::Method::kAuto,
-          "auto, sweep, anneal, tabu, greedy, lookahead or policy");
+          "auto, sweep, walk, anneal, tabu, greedy, lookahead or policy");
 ABSL_FLAG(std::string, time_limit, "1s",
           "Such as 100ms, 2m, a number of seconds, or inf. It starts once the file is read");
 ABSL_FLAG(
     int64_t, steps, 0,
-    "A budget for each search in sweeps (auto, sweep, anneal) or flips, in place of the default "
+    "A budget for each search in sweeps (auto, sweep, anneal) or moves, in place of the default "
     "time limit, so that a seed gives the same answer anywhere. --threads then defaults to 1");
 ABSL_FLAG(std::string, target, "", "Stop on reaching a cut this large, or an energy this low");
 ABSL_FLAG(std::string, start, "", "A partition file to start from; the answer is never worse");
@@ -31,8 +31,9 @@ ABSL_FLAG(std::string, fixed, "", "A partition file of some variables, which kee
 ABSL_FLAG(int, samples, 1, "How many distinct answers to return, best first");
 ABSL_FLAG(std::string, output, "", "Write the answer to this CSV file; - is standard output");
 ABSL_FLAG(std::string, trace, "", "Write the best value against time and steps to this CSV file");
-ABSL_FLAG(bool, merge, true, "Combine the replicas of sweep and anneal");
-ABSL_FLAG(bool, reduce, true, "Settle exactly all that can be, for sweep and anneal");
+ABSL_FLAG(bool, merge, true,
+          "Combine the answers of replicas and runs; not for greedy, lookahead, policy");
+ABSL_FLAG(bool, reduce, true, "Settle exactly all that can be; not for greedy, lookahead, policy");
 
 namespace kstep {
 namespace {

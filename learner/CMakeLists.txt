@@ -6,7 +6,7 @@ endif()
 # Free of flags and gRPC, so that the Python extension can link it.
 kstep_library(kstep_learner balance.cc evaluator.cc lookahead_validation.cc optimizer.cc
               own_graphs.cc plan.cc progress.cc records.cc run.cc run_folder.cc run_options.cc
-              sweep_validation.cc trainer.cc validation.cc weights.cc
+              sweep_validation.cc trainer.cc validation.cc walk_validation.cc weights.cc
               DEPS kstep_events kstep_exchange kstep_formats kstep_work absl::synchronization
                    absl::time spdlog::spdlog)
 kstep_program(learner gpu_network.cc main.cc options.cc

@@ -24,8 +24,8 @@ absl::StatusOr<ProblemFile> ReadTrainingGraph(const std::string& path, const Rea
   if (settings.policy == PolicyKind::kLookahead && graph.vertices() < settings.k) {
     return Invalid(path, ": it has fewer vertices than --k=", settings.k);
   }
-  if (graph.vertices() + graph.edges() > kMaxTrainingGraphSize) {
-    return Invalid(path, ": it passes the limit of ", kMaxTrainingGraphSize,
+  if (graph.vertices() + graph.edges() > settings.largest_graph()) {
+    return Invalid(path, ": it passes the limit of ", settings.largest_graph(),
                    " vertices and edges in a training graph");
   }
   return file;

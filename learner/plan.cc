@@ -57,6 +57,7 @@ absl::StatusOr<Settings> ChooseSettings(const Request& request,
 absl::Status RefuseUnusedSettings(const Request& request, const Settings& settings) {
   const bool has_graphs = request.has_graphs;
   const bool sweep = settings.policy == PolicyKind::kSweep;
+  const bool walk = settings.policy == PolicyKind::kWalk;
   const bool normalizes =
       settings.balance != Balance::kSum && settings.imitates() && settings.reinforces();
   const GraphDistribution distribution = settings.Source().distribution;
@@ -65,20 +66,28 @@ absl::Status RefuseUnusedSettings(const Request& request, const Settings& settin
     return absl::StrCat("with --", flag, "=", absl::UnparseFlag(value));
   };
   const std::string family = with("family", settings.family),
-                    balance = with("balance", settings.balance);
+                    balance = with("balance", settings.balance),
+                    policy = with("policy", settings.policy);
   const std::string own_only = "with --graphs, unless --graph_share is below 1";
   const std::tuple<bool, std::vector<std::string>, std::string> rules[] = {
-      {!sweep, {"sweeps", "unit_runs", "perturbation"}, with("policy", settings.policy)},
-      {sweep,
-       {"k", "min_k", "exactly", "label", "states", "width", "layers", "continuations",
-        "unit_labels", "unit_starts", "screen", "group", "label_k", "label_nodes", "label_budget",
-        "reward_scale", "clip", "validation_states"},
-       with("policy", settings.policy)},
+      {!sweep, {"sweeps"}, policy},
+      {!walk, {"flips"}, policy},
+      {!sweep && !walk, {"unit_runs", "perturbation"}, policy},
+      {sweep, {"k", "unit_labels"}, policy},
+      {sweep || walk,
+       {"min_k", "exactly", "label", "states", "width", "layers", "continuations", "unit_starts",
+        "screen", "group", "label_k", "label_nodes", "label_budget", "reward_scale", "clip",
+        "validation_states"},
+       policy},
+      {walk && !settings.imitates(), {"k"}, balance},
       {!request.network.empty(), {"width", "layers", "continuations"}, "with --network"},
       {!has_graphs, {"holdout", "graph_share"}, "without --graphs"},
       {!random_graphs, {"nodes"}, own_only},
       {!random_graphs && settings.label_nodes == 0, {"family", "p", "degree", "weights"}, own_only},
       {!UsesOption(distribution, "weights"), {"weights"}, with("problem", settings.problem)},
+      {!UsesOption(distribution, "family"),
+       {"family", "p", "degree"},
+       with("problem", settings.problem)},
       {!UsesOption(distribution, "p"), {"p"}, family},
       {!UsesOption(distribution, "degree"), {"degree"}, family},
       {!normalizes, {"mu"}, balance},
@@ -87,7 +96,7 @@ absl::Status RefuseUnusedSettings(const Request& request, const Settings& settin
       {!settings.imitates(),
        {"label", "unit_labels", "label_k", "label_nodes", "label_budget"},
        balance},
-      {!settings.reinforces(), {"reward_scale", "clip"}, balance},
+      {!settings.reinforces(), {"reward_scale", "clip", "perturbation"}, balance},
       {settings.lag == 0, {"clip"}, "with --lag=0"}};
   for (const auto& [unused, flags, when] : rules) {
     for (const std::string& flag : flags) {

@@ -9,7 +9,7 @@ LAYERS = [
     ["common/base"],
     ["common/process", "common/graph"],
     ["common/formats", "common/search", "common/policy"],
-    ["common/model"],
+    ["common/model", "common/walk"],
     ["common/solve", "common/evaluation", "common/flags", "common/module"],
     ["common/kstep.h"],
     ["common/settings"],
@@ -21,7 +21,7 @@ LAYERS = [
 ]
 LAYER = {folder: i for i, folders in enumerate(LAYERS) for folder in folders}
 LIBRARY = [
-    f"common/{name}" for name in "base graph formats search policy model solve evaluation".split()
+    f"common/{name}" for name in "base graph formats search policy model walk solve evaluation".split()
 ]
 TORCH = ("torch/", "ATen/", "c10/")
 GRPC = ("grpc/", "grpcpp/")

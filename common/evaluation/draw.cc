@@ -64,7 +64,8 @@ bool ProblemSource::HasOneKind() const {
   std::set<ProblemKind> kinds;
   for (const auto& problem : own) kinds.insert(problem->kind());
   for (Random random({}); const ProblemType type : distribution.problems.items) {
-    if (own.empty()) kinds.insert(type.Pose({}, random)->kind());
+    if (own.empty())
+      kinds.insert(type.definition().generate ? ProblemKind::kQubo : type.Pose({}, random)->kind());
   }
   return kinds.size() == 1;
 }

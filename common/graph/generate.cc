@@ -17,7 +17,7 @@ using Edges = std::vector<Edge>;
 double LogUniform(double low, double high, Random& random) {
   if (low == high) return low;
   if (low == 0) return high * random.Uniform();
-  return low * std::pow(high / low, random.Uniform());
+  return random.LogUniform(low, high);
 }
 
 // Jumps from one edge to the next, so that a sparse graph costs its edges.
@@ -129,6 +129,11 @@ Edges Triangulations(Vertex n, Vertex layers, Random& random) {
   return edges;
 }
 
+Vertex DrawNodes(const GraphDistribution& distribution, Random& random) {
+  const auto [fewest, most] = distribution.nodes;
+  return static_cast<Vertex>(fewest == most ? fewest : LogUniform(fewest, most + 1, random));
+}
+
 double DrawWeight(Weights weights, Random& random) {
   switch (weights) {
     case Weights::kUnit:
@@ -172,6 +177,10 @@ bool UsesOption(const GraphDistribution& distribution, absl::string_view name) {
     return std::ranges::any_of(distribution.problems.items,
                                [](ProblemType type) { return type.definition().uses_weights; });
   }
+  const auto has_no_graph = [](ProblemType type) { return type.definition().generate != nullptr; };
+  if (name != "nodes" && name != "problem" &&
+      std::ranges::all_of(distribution.problems.items, has_no_graph))
+    return false;
   return std::ranges::any_of(distribution.families.items, [&](Family family) {
     if (name == "p") return family == Family::kErdosRenyi;
     return name != "degree" || (family != Family::kErdosRenyi && family != Family::kTorus);
@@ -205,8 +214,7 @@ absl::Status Check(const GraphDistribution& distribution) {
 }
 
 Graph GenerateGraph(const GraphDistribution& distribution, Random& random) {
-  const auto [fewest, most] = distribution.nodes;
-  auto n = static_cast<Vertex>(fewest == most ? fewest : LogUniform(fewest, most + 1, random));
+  Vertex n = DrawNodes(distribution, random);
   const double degree = LogUniform(distribution.degree.low, distribution.degree.high, random);
   Edges edges;
   switch (random.Pick(distribution.families.items)) {
@@ -240,6 +248,8 @@ Graph GenerateGraph(const GraphDistribution& distribution, Random& random) {
 Problem GenerateProblem(const GraphDistribution& distribution, Random& random) {
   const std::vector<ProblemType>& types = distribution.problems.items;
   const ProblemType type = types.size() == 1 ? types[0] : random.Pick(types);
+  if (const auto generate = type.definition().generate)
+    return Problem::Create(generate(DrawNodes(distribution, random), random)).value();
   return type.Pose(GenerateGraph(distribution, random), random).value();
 }
 

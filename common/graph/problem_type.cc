@@ -40,6 +40,11 @@ const ProblemDefinition& ProblemType::definition() const {
 }
 
 absl::StatusOr<Problem> ProblemType::Pose(Graph graph, Random& random) const {
+  if (definition().generate != nullptr) {
+    return Invalid(
+        "`problem`: ", name(),
+        " is only drawn at random, and cannot be posed on a graph. State yours as a QUBO");
+  }
   if (definition().pose == nullptr) return Problem(std::move(graph));
   if (definition().dense && graph.vertices() > kMaxDenseVertices) {
     return Invalid(name(), " couples every pair of vertices, and so takes at most ",

@@ -22,11 +22,13 @@ using Measures = std::vector<std::pair<std::string, double>>;
 struct ProblemDefinition {
   // The problem on this graph. Null for Max-Cut, which is the graph itself.
   Terms (*pose)(const Graph& graph, Random& random) = nullptr;
+  // If set, the problem is posed on no graph: this draws a QUBO of about that many variables.
+  Terms (*generate)(Vertex variables, Random& random) = nullptr;
   // If set, a file holds the terms themselves, of this kind. Otherwise it holds a graph.
   std::optional<ProblemKind> stated_as;
   Measures (*measure)(const Graph& graph, std::span<const uint8_t> sides) = nullptr;
   bool uses_weights = true;
-  bool dense = false;  // Whether it couples every pair of vertices.
+  bool dense = false;  // Whether it may couple every pair of vertices.
 };
 
 class ProblemType {

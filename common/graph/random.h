@@ -36,6 +36,9 @@ class Random {
   // Uniform in [0, 1).
   double Uniform() { return static_cast<double>(Bits() >> 11) * 0x1p-53; }
 
+  // Uniform in the logarithm. Both ends are above 0.
+  double LogUniform(double low, double high) { return low * std::pow(high / low, Uniform()); }
+
   double Gaussian() {
     const double radius = std::sqrt(-2 * std::log(1 - Uniform()));
     return radius * std::cos(2 * std::numbers::pi * Uniform());

@@ -6,6 +6,7 @@
 #include "common/base/status.h"
 #include "common/policy/shape.h"
 #include "common/policy/sweep_model.h"
+#include "common/policy/walk_model.h"
 
 namespace kstep {
 namespace {
@@ -13,6 +14,7 @@ namespace {
 // Empty if it is not known.
 Layout LayoutOf(const v1::Checkpoint& checkpoint, const Model& model, size_t weights) {
   if (model.policy == PolicyKind::kSweep) return SweepLayout();
+  if (model.policy == PolicyKind::kWalk) return WalkLayout();
   if (checkpoint.layout().empty()) {
     const std::optional<Shape> shape = ShapeOf(model.settings, weights);
     return shape ? LayoutOf(*shape) : Layout();

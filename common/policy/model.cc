@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "absl/strings/match.h"
+#include "common/base/names.h"
+#include "common/base/status.h"
 
 namespace kstep {
 
@@ -37,6 +39,18 @@ std::vector<float> Model::Weights() const {
     weights.insert(weights.end(), tensor.values.begin(), tensor.values.end());
   }
   return weights;
+}
+
+absl::StatusOr<std::vector<float>> WeightsOf(const Model& model, PolicyKind policy,
+                                             const Layout& layout) {
+  const std::string name = AbslUnparseFlag(policy);
+  if (model.policy != policy) {
+    return Invalid("this is a ", AbslUnparseFlag(model.policy),
+                   " model; the method needs a model of the ", name, " policy");
+  }
+  if (!layout.Fits(model.tensors))
+    return Invalid("its tensors are not those of the ", name, " policy");
+  return model.Weights();
 }
 
 }  // namespace kstep

@@ -1,4 +1,4 @@
-// A trained policy of either kind, as a model file holds it.
+// A trained policy of any kind, as a model file holds it.
 #pragma once
 
 #include <array>
@@ -8,10 +8,12 @@
 #include <string>
 #include <vector>
 
+#include "absl/status/statusor.h"
+
 namespace kstep {
 
-enum class PolicyKind { kLookahead, kSweep };
-inline auto Names(PolicyKind) { return std::array{"lookahead", "sweep"}; }
+enum class PolicyKind { kLookahead, kSweep, kWalk };
+inline auto Names(PolicyKind) { return std::array{"lookahead", "sweep", "walk"}; }
 
 struct Tensor {
   std::string name;
@@ -64,5 +66,9 @@ struct Model {
 
   bool operator==(const Model&) const = default;
 };
+
+// The weights of a model that must be of that policy and layout.
+absl::StatusOr<std::vector<float>> WeightsOf(const Model& model, PolicyKind policy,
+                                             const Layout& layout);
 
 }  // namespace kstep

@@ -1,7 +1,5 @@
 #include "common/policy/sweep_model.h"
 
-#include "common/base/status.h"
-
 namespace kstep {
 
 Layout SweepLayout() {
@@ -12,12 +10,7 @@ Layout SweepLayout() {
 }
 
 absl::StatusOr<std::vector<float>> SweepParameters(const Model& model) {
-  if (model.policy != PolicyKind::kSweep) {
-    return Invalid("this is a lookahead model; the method needs a model of the sweep policy");
-  }
-  if (!SweepLayout().Fits(model.tensors))
-    return Invalid("its tensors are not those of the sweep policy");
-  return model.Weights();
+  return WeightsOf(model, PolicyKind::kSweep, SweepLayout());
 }
 
 }  // namespace kstep

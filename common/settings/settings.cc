@@ -25,6 +25,24 @@ SettingsText DefaultsFor(const Settings& task, bool has_module) {
             {"schedule_updates", "1000"},
             {"evaluate_every", "100"}};
   }
+  if (task.policy == PolicyKind::kWalk) {
+    return {{"problem",
+             "maxcut,maxcut,maxcut,qubo,ising,independent_set,satisfaction,satisfaction,"
+             "satisfaction,colouring,"
+             "colouring,tour,tour,assignment,"
+             "counts,counts,bisection,densest_subgraph,portfolio,knapsack"},
+            {"family",
+             "erdos_renyi,erdos_renyi,regular,barabasi_albert,torus,geometric,triangulations"},
+            {"nodes", "250..1600"},
+            {"p", "0.004..0.1"},
+            {"degree", "4..20"},
+            {"weights", "unit,unit,signed,signed,uniform,gaussian"},
+            {"balance", "rl"},
+            {"optimizer", "adam"},
+            {"unit_runs", "2"},
+            {"schedule_updates", "200"},
+            {"evaluate_every", "100"}};
+  }
   SettingsText defaults;
   // A trajectory of more flips reaches further through the graph, and has more shapes.
   if (task.k > 3) defaults = {{"width", "32"}, {"layers", "8"}, {"screen", "24"}};
@@ -106,9 +124,9 @@ absl::Status CheckTogether(const Settings& settings) {
     return Invalid("--label_nodes is less than --k");
   }
   if (LargestGraph(settings, std::max(settings.nodes.high, settings.label_nodes)) >
-      kMaxTrainingGraphSize) {
+      settings.largest_graph()) {
     return Invalid("--nodes with this --p, --degree or --problem passes the limit of ",
-                   kMaxTrainingGraphSize, " vertices and edges in a training graph");
+                   settings.largest_graph(), " vertices and edges in a training graph");
   }
   return absl::OkStatus();
 }

@@ -24,9 +24,6 @@ inline auto Names(Balance) {
 enum class OptimizerKind { kAdam, kSgd, kMuon };
 inline auto Names(OptimizerKind) { return std::array{"adam", "sgd", "muon"}; }
 
-// No graph that is trained on has more vertices and edges together.
-inline constexpr size_t kMaxTrainingGraphSize = 250'000;
-
 struct Settings {
 #define KSTEP_SETTING(group, type, name, value, lowest, highest, help) type name = value;
 #include "common/settings/settings.inc"
@@ -35,6 +32,9 @@ struct Settings {
   // The random graphs that these settings describe, mixed with the user's `own` problems.
   ProblemSource Source(std::vector<Problem> own = {}) const;
   Shape shape() const { return {width, layers, continuations}; }
+  // No graph that is trained on has more vertices and edges together. Penalties couple many pairs,
+  // so the walk's limit is higher.
+  size_t largest_graph() const { return policy == PolicyKind::kWalk ? 4'000'000 : 250'000; }
   bool imitates() const { return balance != Balance::kRl; }
   bool reinforces() const { return balance != Balance::kIl; }
 };

@@ -4,7 +4,7 @@
 // KSTEP_SETTING(group, type, name, default, lowest, highest, help). Only numbers have a range.
 // clang-format off
 KSTEP_SETTING("task", PolicyKind, policy, PolicyKind::kLookahead, 0, 0,
-              "What to train: lookahead, which predicts the best flip, or sweep, the solver")
+              "What to train: lookahead, which predicts the best flip, or a solver: sweep or walk")
 KSTEP_SETTING("task", uint64_t, seed, 1, 0, 2e19, "Where all chance starts from")
 KSTEP_SETTING("task", int, k, 3, 1, kMaxFlips, "How many flips to look ahead")
 KSTEP_SETTING("task", int, min_k, 0, 0, kMaxFlips,
@@ -61,11 +61,13 @@ KSTEP_SETTING("work", int, label_nodes, 0, 0, 100000,
 KSTEP_SETTING("work", int64_t, label_budget, 0, 0, 1e18,
               "Label only a fixed pool of this many states; 0 means no limit")
 
-KSTEP_SETTING("sweep policy", Range<int>, sweeps, Range<int>({20, 4000}), 1, 1e6,
-              "The lengths of its runs; the longer ones are drawn more often")
-KSTEP_SETTING("sweep policy", int, unit_runs, 4, 1, 4096,
-              "Runs in a work unit, each of 32 perturbed policies on one graph")
-KSTEP_SETTING("sweep policy", double, perturbation, 0.04, 1e-6, 10,
+KSTEP_SETTING("solver policies", Range<int>, sweeps, Range<int>({20, 4000}), 1, 1e6,
+              "The lengths of the sweep policy's runs; the longer ones are drawn more often")
+KSTEP_SETTING("solver policies", Range<int>, flips, Range<int>({2, 200}), 1, 1e6,
+              "The lengths of the walk's runs, in steps for each variable; drawn likewise")
+KSTEP_SETTING("solver policies", int, unit_runs, 4, 1, 4096,
+              "Runs in a work unit, each of 32 perturbed policies on one problem")
+KSTEP_SETTING("solver policies", double, perturbation, 0.04, 1e-6, 10,
               "How far each weight is perturbed at first; it falls over the schedule")
 
 KSTEP_SETTING("update", Balance, balance, Balance::kNormalized, 0, 0,

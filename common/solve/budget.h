@@ -1,6 +1,7 @@
 // How much a search may still do.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <limits>
@@ -34,6 +35,17 @@ struct Budget {
   }
   bool Spent() const { return steps_left() <= 0 || !HasTimeFor(0); }
 
+  bool limited() const { return deadline != kNoTimeLimit || max_steps != kNoStepLimit; }
+
+  // The same, ending after that many more seconds or steps at the latest.
+  Budget Slice(double seconds, double more_steps) const {
+    Budget slice = *this;
+    if (seconds < seconds_left()) slice.deadline = clock() + seconds;
+    if (max_steps != kNoStepLimit && more_steps < static_cast<double>(steps_left()))
+      slice.max_steps = steps + static_cast<int64_t>(more_steps);
+    return slice;
+  }
+
   // The same, ending that many passes sooner.
   Budget Sparing(double passes) const {
     Budget shorter = *this;
@@ -47,9 +59,11 @@ class Pacer {
  public:
   explicit Pacer(Budget& budget) : budget_(budget) {}
 
-  void Step(size_t edges_visited) {
-    ++budget_.steps;
-    work_ += edges_visited + 4;
+  void Step(size_t edges_visited) { Steps(1, edges_visited); }
+
+  void Steps(int count, size_t edges_visited_by_each) {
+    budget_.steps += count;
+    work_ += count * (edges_visited_by_each + 4);
   }
 
   bool Spent() {

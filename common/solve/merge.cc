@@ -167,11 +167,15 @@ void Merge(const Graph& graph, const Population& population, int mixes, const Bu
   }
 }
 
-void Merge(const Graph& graph, const ScoredCut& other, const Budget& budget, Random& random,
-           ScoredCut& best) {
-  Population population = {{other.sides.begin(), other.sides.end()}};
+void Merge(const Graph& graph, std::span<const ScoredCut> others, const Budget& budget,
+           Random& random, ScoredCut& best) {
+  Population population = {std::vector<uint32_t>(graph.vertices())};
   population.cuts.fill(kAbsent);
-  population.cuts[0] = other.cut;
+  for (size_t r = 0; r < others.size(); ++r) {
+    population.cuts[r] = others[r].cut;
+    for (Vertex v = 0; v < graph.vertices(); ++v)
+      population.sides[v] |= uint32_t{others[r].sides[v]} << r;
+  }
   Merge(graph, population, 1, budget, random, best);
 }
 

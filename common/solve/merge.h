@@ -5,6 +5,8 @@
 // graph is reduced, annealed and merged in its turn.
 #pragma once
 
+#include <span>
+
 #include "common/graph/random.h"
 #include "common/solve/budget.h"
 #include "common/solve/replicas.h"
@@ -21,8 +23,8 @@ inline constexpr double kMixPasses = 30;
 void Merge(const Graph& graph, const Population& population, int mixes, const Budget& budget,
            Random& random, ScoredCut& best);
 
-// The same for one other cut.
-void Merge(const Graph& graph, const ScoredCut& other, const Budget& budget, Random& random,
-           ScoredCut& best);
+// One mix with other cuts, of which there are at most kReplicas.
+void Merge(const Graph& graph, std::span<const ScoredCut> others, const Budget& budget,
+           Random& random, ScoredCut& best);
 
 }  // namespace kstep

@@ -8,17 +8,15 @@
 #include "common/base/status.h"
 #include "common/base/thread_pool.h"
 #include "common/model/built_in.h"
-#include "common/solve/annealing.h"
+#include "common/policy/walk_model.h"
 #include "common/solve/merge.h"
 #include "common/solve/policy_escape.h"
 #include "common/solve/restarts.h"
-#include "common/solve/rounds.h"
-#include "common/solve/tabu.h"
 
 namespace kstep {
 namespace {
 
-constexpr double kSweepGraphPasses = 40;  // What making one costs.
+constexpr double kEasingPasses = 20;  // What easing a graph and laying it out cost, at least.
 
 int Cores(const SolveOptions& options) {
   return std::clamp(options.most_cores, 1, AvailableCores());
@@ -44,11 +42,22 @@ Searches::Searches(const Problem& problem, const SolveOptions& options)
 
 absl::StatusOr<Searches> Searches::Create(const Problem& problem, const SolveOptions& options) {
   Searches searches(problem, options);
-  if (options.method == Method::kSweep) {
-    const Model& model = options.model ? *options.model : BuiltInModel(kSweepModel);
+  const Method method = options.method;
+  const bool automatic = method == Method::kAuto;
+  // Under kAuto, a model that is not the walk's has to be the sweep's.
+  const bool walks = options.model && options.model->policy == PolicyKind::kWalk;
+  if (automatic || method == Method::kSweep) {
+    const Model& model =
+        options.model && !(automatic && walks) ? *options.model : BuiltInModel(kSweepModel);
     KSTEP_ASSIGN_OR_RETURN(const auto parameters, At("`model`", SweepParameters(model)));
-    searches.sweep_ = SweepPolicy::Shared(parameters);
-  } else if (options.method == Method::kPolicy) {
+    searches.policies_.sweep = SweepPolicy::Shared(parameters);
+  }
+  if (automatic || method == Method::kWalk) {
+    const Model& model =
+        options.model && (!automatic || walks) ? *options.model : BuiltInModel(kWalkModel);
+    KSTEP_ASSIGN_OR_RETURN(searches.policies_.walk, At("`model`", WalkParameters(model)));
+  }
+  if (method == Method::kPolicy) {
     const Model& model =
         options.model ? *options.model : BuiltInModel(LookaheadModelFor(problem, options.k));
     KSTEP_ASSIGN_OR_RETURN(searches.lookahead_, At("`model`", LookaheadPolicy::FromModel(model)));
@@ -57,21 +66,25 @@ absl::StatusOr<Searches> Searches::Create(const Problem& problem, const SolveOpt
   return searches;
 }
 
+Method Searches::method() const {
+  return options_.method == Method::kAuto && walk_lead_ > 0 ? Method::kWalk : options_.method;
+}
+
 // Searches share nothing that changes, so each one's answer follows from its seed and its steps.
 absl::Status Searches::Run(const Graph& graph, uint64_t round, const Budget& budget,
-                           const Listener& listener, ScoredCut& best, int64_t& steps) const {
+                           const Listener& listener, ScoredCut& best, int64_t& steps) {
   const Method method = options_.method;
-  const bool merges = Sweeps(method) && options_.merge;
-  if (Sweeps(method) && !budget.HasTimeFor(kSweepGraphPasses)) return absl::OkStatus();
-  std::optional<SweepGraph> swept;
+  const bool merges = Reduces(method) && options_.merge;
+  if (Reduces(method) && !budget.HasTimeFor(kEasingPasses)) return absl::OkStatus();
+  std::optional<LocalSearch> local;
   std::optional<Problem> problem;
-  if (Sweeps(method)) swept.emplace(graph);
+  if (Reduces(method)) local.emplace(graph, method, policies_, merges);
   if (method == Method::kLookahead || method == Method::kPolicy) problem.emplace(graph);
   const double merging = merges && count_ > 1 ? count_ * kMixPasses * budget.pass_seconds : 0;
   const double deadline = budget.deadline - std::min(merging, budget.seconds_left() / 20);
 
   std::vector<std::optional<ScoredCut>> found(count_);
-  std::vector<int64_t> taken(count_);
+  std::vector<int64_t> taken(count_), walked(count_);
   const auto search = [&](size_t i, const StopCheck& stop) -> absl::Status {
     Budget own = budget;
     own.deadline = deadline;
@@ -79,14 +92,8 @@ absl::Status Searches::Run(const Graph& graph, uint64_t round, const Budget& bud
     if (own.Spent()) return absl::OkStatus();
     Random random = round == 0 ? Random({options_.seed, i}) : Random({options_.seed, i, round});
     ScoredCut& cut = found[i].emplace(best);
-    if (method == Method::kSweep) {
-      SweepPolicy policy(*swept, sweep_);
-      SearchInRounds(*swept, policy, merges, own, random, listener, cut);
-    } else if (method == Method::kAnneal) {
-      Annealing annealing(*swept);
-      SearchInRounds(*swept, annealing, merges, own, random, listener, cut);
-    } else if (method == Method::kTabu) {
-      TabuSearch(graph, tolerance_, own, random, listener, cut);
+    if (local) {
+      walked[i] = local->Search(own, random, listener, cut);
     } else {
       Escape escape;
       if (method == Method::kLookahead) escape = ExactEscape(*problem, options_.k);
@@ -101,14 +108,17 @@ absl::Status Searches::Run(const Graph& graph, uint64_t round, const Budget& bud
       ThreadPool(std::min(count_, Cores(options_))).ForEach(count_, search, budget.stop);
   if (!absl::IsCancelled(status)) KSTEP_RETURN_IF_ERROR(status);
 
-  for (const int64_t each : taken) steps += each;
+  for (int i = 0; i < count_; ++i) {
+    steps += taken[i];
+    walk_lead_ += 2 * walked[i] - taken[i];
+  }
   std::erase_if(found, std::logical_not());
   if (found.empty()) return absl::OkStatus();
   std::ranges::stable_sort(found, std::greater(), [](const auto& cut) { return cut->cut; });
   best = *std::move(found[0]);
   Random random({options_.seed});
   for (size_t i = 1; i < found.size() && merges && budget.HasTimeFor(kMixPasses); ++i) {
-    Merge(graph, *found[i], budget, random, best);
+    Merge(graph, {&*found[i], 1}, budget, random, best);
   }
   return absl::OkStatus();
 }

@@ -6,13 +6,16 @@
 #include "absl/status/statusor.h"
 #include "common/policy/lookahead.h"
 #include "common/solve/budget.h"
+#include "common/solve/local_search.h"
 #include "common/solve/scored_cut.h"
 #include "common/solve/solve.h"
-#include "common/solve/sweep_policy.h"
 
 namespace kstep {
 
-inline bool Sweeps(Method method) { return method == Method::kSweep || method == Method::kAnneal; }
+// Whether the method comes with reduction and merging. The others are plain baselines.
+inline bool Reduces(Method method) {
+  return method != Method::kGreedy && method != Method::kLookahead && method != Method::kPolicy;
+}
 
 // The options' method, with its trained network if it has one.
 class Searches {
@@ -26,7 +29,10 @@ class Searches {
   // Improves `best`, and adds the steps of all the searches to `steps`. `round` tells apart calls
   // that should not repeat one another. The listener is called from any thread.
   absl::Status Run(const Graph& graph, uint64_t round, const Budget& budget,
-                   const Listener& listener, ScoredCut& best, int64_t& steps) const;
+                   const Listener& listener, ScoredCut& best, int64_t& steps);
+
+  // The options' method, or kWalk if that has taken most of kAuto's steps so far.
+  Method method() const;
 
  private:
   Searches(const Problem& problem, const SolveOptions& options);
@@ -34,7 +40,8 @@ class Searches {
   const SolveOptions& options_;
   double tolerance_;
   int count_;
-  SweepPolicy::Weights sweep_;
+  int64_t walk_lead_ = 0;  // The walk's steps, less the others.
+  SolverPolicies policies_;
   LookaheadPolicy lookahead_;
 };
 

@@ -13,7 +13,6 @@
 #include "common/base/status.h"
 #include "common/base/thread_pool.h"
 #include "common/search/search.h"
-#include "common/solve/auto.h"
 #include "common/solve/solver.h"
 
 namespace kstep {
@@ -62,10 +61,11 @@ absl::StatusOr<double> ParseTimeLimit(absl::string_view text) {
 }
 
 std::vector<std::string> UnusedOptions(Method method) {
-  if (method == Method::kAuto) method = Method::kSweep;
   std::vector<std::string> unused;
-  if (!Sweeps(method)) unused = {"reduce", "merge"};
-  if (method != Method::kSweep && method != Method::kPolicy) unused.emplace_back("model");
+  if (!Reduces(method)) unused = {"reduce", "merge"};
+  if (method != Method::kAuto && method != Method::kSweep && method != Method::kWalk &&
+      method != Method::kPolicy)
+    unused.emplace_back("model");
   if (method != Method::kLookahead && method != Method::kPolicy) unused.emplace_back("k");
   return unused;
 }
@@ -88,7 +88,6 @@ absl::StatusOr<Solution> Solve(const Problem& problem, const SolveOptions& optio
   KSTEP_RETURN_IF_ERROR(CheckOptions(options));
   KSTEP_RETURN_IF_ERROR(CheckFit(problem, options));
   try {
-    if (options.method == Method::kAuto) return SolveWithChosenMethod(problem, options);
     return Solver(problem, options).Run();
   } catch (const std::bad_alloc&) {
     return OutOfMemory();

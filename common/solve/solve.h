@@ -16,10 +16,11 @@
 
 namespace kstep {
 
-// kAuto chooses between kSweep and kTabu. Its steps are sweeps, or as many flips as a sweep visits.
-enum class Method { kAuto, kSweep, kAnneal, kTabu, kGreedy, kLookahead, kPolicy };
+// kAuto shares the budget between kSweep and kWalk. Its steps are sweeps, or as much of a walk as
+// costs the same.
+enum class Method { kAuto, kSweep, kWalk, kAnneal, kTabu, kGreedy, kLookahead, kPolicy };
 inline auto Names(Method) {
-  return std::array{"auto", "sweep", "anneal", "tabu", "greedy", "lookahead", "policy"};
+  return std::array{"auto", "sweep", "walk", "anneal", "tabu", "greedy", "lookahead", "policy"};
 }
 
 inline constexpr int kMaxSolveThreads = 1024;
@@ -48,12 +49,13 @@ struct SolveOptions {
   Sides fixed;                // Empty, or for each variable the side to hold it on, or kFree.
   int samples = 1;            // How many distinct answers to return.
 
-  // For kSweep and kAnneal.
+  // For kAuto, kSweep, kWalk, kAnneal and kTabu.
   bool reduce = true;  // Settle exactly all that can be.
-  bool merge = true;   // Combine replicas.
+  bool merge = true;   // Combine the answers of replicas and runs.
 
-  const Model* model = nullptr;  // For kSweep and kPolicy, in place of the built-in one.
-  int k = 3;                     // For kLookahead and kPolicy.
+  // For kAuto, kSweep, kWalk and kPolicy, in place of the built-in one of its kind.
+  const Model* model = nullptr;
+  int k = 3;  // For kLookahead and kPolicy.
 
   // Told of each better objective, on any thread but on one at a time.
   std::function<void(double objective)> on_improvement;
@@ -87,7 +89,7 @@ struct Solution {
   int64_t steps = 0;  // Of all searches together.
   int threads = 1;
   Ending ending = Ending::kTime;
-  Method method = Method::kSweep;  // The one that ran, and so never kAuto.
+  Method method = Method::kSweep;  // Under kAuto, the one that took the most steps.
 };
 
 inline const char* ObjectiveName(const Problem& problem) {

@@ -10,6 +10,7 @@
 #include "common/solve/restarts.h"
 #include "common/solve/sweep_policy.h"
 #include "common/solve/testing.h"
+#include "common/walk/policy.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
@@ -27,6 +28,9 @@ const Model* UntrainedModel(Method method) {
   static const Model lookahead = {
       .settings = {{"k", "3"}, {"exactly", "false"}, {"width", "16"}, {"layers", "1"}},
       .tensors = LayoutOf({}).ToTensors(*HighwayNetwork({}).InitialWeights(1))};
+  static const Model walk = {.policy = PolicyKind::kWalk,
+                             .tensors = WalkLayout().ToTensors(InitialWalkWeights(random))};
+  if (method == Method::kWalk || method == Method::kAuto) return &walk;
   return method == Method::kSweep ? &sweep : &lookahead;
 }
 
@@ -147,8 +151,9 @@ TEST_P(EveryMethod, StopsAtItsTargetOrWhenTold) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Solve, EveryMethod,
-                         testing::Values(Method::kSweep, Method::kAnneal, Method::kTabu,
-                                         Method::kGreedy, Method::kLookahead, Method::kPolicy),
+                         testing::Values(Method::kAuto, Method::kSweep, Method::kWalk,
+                                         Method::kAnneal, Method::kTabu, Method::kGreedy,
+                                         Method::kLookahead, Method::kPolicy),
                          [](const auto& info) { return AbslUnparseFlag(info.param); });
 
 TEST(Solve, LookaheadEndsWhereNoKFlipsImprove) {

@@ -53,7 +53,7 @@ Solver::Solver(const Problem& problem, const SolveOptions& options)
 }
 
 absl::StatusOr<Solution> Solver::Run() {
-  const bool small = Sweeps(options_.method) && options_.reduce && free_.size() <= kMostEnumerated;
+  const bool small = Reduces(options_.method) && options_.reduce && free_.size() <= kMostEnumerated;
   if (!small || options_.model != nullptr) {
     KSTEP_ASSIGN_OR_RETURN(Searches searches, Searches::Create(problem_, options_));
     searches_.emplace(std::move(searches));
@@ -70,7 +70,7 @@ absl::StatusOr<Solution> Solver::Run() {
     best = Whole(*sides);
   } else {
     Polish(best);
-    KSTEP_RETURN_IF_ERROR(Improve(best, Sweeps(options_.method) && options_.reduce));
+    KSTEP_RETURN_IF_ERROR(Improve(best, Reduces(options_.method) && options_.reduce));
   }
   // A proof covers the best answer alone. The next best may lie far from it, and need a search.
   if (pool_ && std::exchange(proof_, std::nullopt)) KSTEP_RETURN_IF_ERROR(Improve(best, false));
@@ -282,8 +282,10 @@ Solution Solver::Finish(std::vector<Sides> samples) {
   std::stable_sort(
       scored.begin() + (proof_ == Ending::kOptimal), scored.end(),
       [&](const auto& a, const auto& b) { return progress_.IsBetter(a.first, b.first); });
-  Solution solution = {
-      .steps = steps_, .threads = steps_ > 0 ? searches_->count() : 1, .method = options_.method};
+  Solution solution = {.steps = steps_,
+                       .threads = steps_ > 0 ? searches_->count() : 1,
+                       .method = searches_ ? searches_->method() : options_.method};
+  if (solution.method == Method::kAuto) solution.method = Method::kSweep;
   for (auto& [objective, sides] : scored) {
     solution.objectives.push_back(objective);
     solution.samples.push_back(std::move(sides));

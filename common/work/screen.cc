@@ -40,8 +40,9 @@ absl::StatusOr<v1::LabelledStates> Screen(const v1::Candidates& candidates) {
   const std::span<const float> probabilities(candidates.probabilities().data(),
                                              candidates.probabilities_size());
   if (probabilities.size() != states.rows() || candidates.keep() > states.size() ||
+      (!candidates.inputs().empty() && candidates.inputs_size() != states.size()) ||
       !std::ranges::all_of(probabilities, [](float p) { return p >= 0 && p <= 1; })) {
-    return Invalid("candidates: the probabilities or the number to keep do not fit the states");
+    return Invalid("candidates: the probabilities, inputs or number to keep do not fit the states");
   }
   KSTEP_ASSIGN_OR_RETURN(Labels labels, LabelStates(states, candidates.exactly()));
 
@@ -50,6 +51,7 @@ absl::StatusOr<v1::LabelledStates> Screen(const v1::Candidates& candidates) {
   Random random({candidates.one_member_seed()});
   for (const uint32_t state : Hardest(states, labels, probabilities, candidates.keep())) {
     kept.Add(states, state);
+    if (!candidates.inputs().empty()) *labelled.add_inputs() = candidates.inputs(state);
     const std::span<uint8_t> label = states.Of(state, labels.optimal);
     if (candidates.has_one_member_seed()) KeepOneMember(label, random);
     labelled.mutable_optimal()->append(label.begin(), label.end());

@@ -1,53 +1,17 @@
 #include "common/work/sweep_task.h"
 
-#include <algorithm>
 #include <cmath>
 
 #include "common/base/status.h"
 #include "common/solve/reduce.h"
 #include "common/solve/sweep_policy.h"
 #include "common/wire/graph_hash.h"
+#include "common/work/evolution.h"
 
 namespace kstep {
 namespace {
 
-// Lengths are drawn from --sweeps on a logarithmic scale, the longer ones more often: a policy
-// stalls on runs longer than it has met. At first, to save time, only this much of it is used.
-constexpr double kFirstReach = 0.8;
-constexpr double kLastPerturbation = 0.4;  // As a share of the first.
-constexpr int kUnreducedOneIn = 4;         // So that --noreduce meets nothing new.
-
-// Replica r and replica r + kMirroredPairs are perturbed in opposite directions.
-constexpr int kMirroredPairs = kReplicas / 2;
-
-// For each parameter, bit r is set if replica r has it raised, and clear if lowered. Whoever takes
-// the gradient draws these again, so that only the cuts need to be sent.
-std::vector<uint32_t> Perturbations(uint64_t seed, UnitId unit, int run) {
-  Random random({kTrainingStream, seed, static_cast<uint64_t>(unit.update),
-                 static_cast<uint64_t>(unit.index), static_cast<uint64_t>(run)});
-  std::vector<uint32_t> raised(SweepPolicy::kParameters);
-  for (uint32_t& bits : raised) {
-    const auto half = static_cast<uint32_t>(random.Below(1 << kMirroredPairs));
-    bits = half | ~half << kMirroredPairs;
-  }
-  return raised;
-}
-
-// A replica's reward is its rank in its run, so that every graph counts alike. It rises faster than
-// the rank, because a solve keeps only its best replicas. Equal cuts share a rank.
-std::array<double, kReplicas> Rewards(std::span<const double> cuts) {
-  double largest = 0;
-  for (const double cut : cuts) largest = std::max(largest, std::abs(cut));
-  const double rounding = 1e-12 * largest;
-  std::array<double, kReplicas> rewards;
-  for (int r = 0; r < kReplicas; ++r) {
-    double rank = 0;
-    for (const double cut : cuts) rank += (cuts[r] > cut + rounding) + (cuts[r] >= cut - rounding);
-    rank /= 2 * kReplicas;
-    rewards[r] = rank * std::sqrt(rank);
-  }
-  return rewards;
-}
+constexpr int kUnreducedOneIn = 4;  // So that --noreduce meets nothing new.
 
 class SweepTask : public Task {
  public:
@@ -62,58 +26,28 @@ class SweepTask : public Task {
   bool NeedsLabels() const override { return false; }
 
   absl::StatusOr<ActorOutput> Act(UnitId unit, std::span<const float> weights) const override {
-    const double progress =
-        std::min(1.0, static_cast<double>(unit.update) / settings_.schedule_updates);
-    const auto size =
-        static_cast<float>(settings_.perturbation * std::lerp(1.0, kLastPerturbation, progress));
     Random random({kTrainingStream, settings_.seed, static_cast<uint64_t>(unit.update),
                    static_cast<uint64_t>(unit.index)});
     ActorOutput output;
     for (int run = 0; run < settings_.unit_runs; ++run) {
-      const std::vector<uint32_t> raised = Perturbations(settings_.seed, unit, run);
-      SweepPolicy::Weights perturbed(weights.size());
+      const PerturbedWeights perturbed(settings_, unit, run, weights);
+      SweepPolicy::Weights by_replica(weights.size());
       for (size_t i = 0; i < weights.size(); ++i) {
-        for (int r = 0; r < kReplicas; ++r) {
-          perturbed[i][r] = weights[i] + size * (2 * static_cast<int>((raised[i] >> r) & 1) - 1);
-        }
+        for (int r = 0; r < kReplicas; ++r) by_replica[i][r] = perturbed.At(i, r);
       }
-      const auto cuts = RollOut(perturbed, progress, random);
+      const auto cuts = RollOut(by_replica, ProgressOf(settings_, unit), random);
       output.rollouts.mutable_cuts()->Add(cuts.begin(), cuts.end());
     }
     return output;
   }
 
-  // Each parameter moves towards the side of each mirrored pair that did better.
   absl::StatusOr<v1::ShardGradient> Differentiate(const v1::Shard& shard,
                                                   std::span<const float> weights) const override {
-    v1::ShardGradient result;
-    result.mutable_gradient()->Resize(weights.size(), 0);
-    float* const gradient = result.mutable_gradient()->mutable_data();
-    UnitId unit = {shard.update(), static_cast<int>(shard.first_unit())};
-    for (const v1::Rollouts& rollouts : shard.rollouts()) {
-      KSTEP_RETURN_IF_ERROR(Check(rollouts));
-      for (int run = 0; run < settings_.unit_runs; ++run) {
-        const auto rewards = Rewards({&rollouts.cuts()[run * kReplicas], kReplicas});
-        const std::vector<uint32_t> raised = Perturbations(settings_.seed, unit, run);
-        for (int r = 0; r < kMirroredPairs; ++r) {
-          const auto lead = static_cast<float>(2 * (rewards[r] - rewards[r + kMirroredPairs]));
-          for (size_t i = 0; i < raised.size(); ++i)
-            gradient[i] += (raised[i] >> r) & 1 ? -lead : lead;
-        }
-      }
-      ++unit.index;
-    }
-    result.set_terms(shard.rollouts_size() * settings_.unit_runs * kReplicas);
-    result.set_states(result.terms());
-    return result;
+    return EvolutionGradient(settings_, shard, weights);
   }
 
   absl::Status Check(const v1::Rollouts& rollouts) const override {
-    if (rollouts.cuts_size() != settings_.unit_runs * kReplicas ||
-        !std::ranges::all_of(rollouts.cuts(), [](double cut) { return std::isfinite(cut); })) {
-      return Invalid("rollouts: there must be a finite cut for each replica of each run");
-    }
-    return absl::OkStatus();
+    return CheckCuts(settings_, rollouts);
   }
 
   absl::Status Check(const v1::LabelledStates&) const override {
@@ -146,10 +80,7 @@ class SweepTask : public Task {
         random.Below(kUnreducedOneIn) == 0 ? drawn->graph() : CoreOf(drawn->graph());
     const SweepGraph swept(graph);
     SweepPolicy policy(swept, weights);
-    const auto [fewest, most] = settings_.sweeps;
-    const double along = std::sqrt(random.Uniform()) * std::lerp(kFirstReach, 1.0, progress);
-    const int64_t sweeps =
-        std::llround(fewest * std::pow(static_cast<double>(most) / fewest, along));
+    const int64_t sweeps = std::llround(DrawLength(settings_.sweeps, progress, random));
     Budget budget;
     return RunReplicas(swept, policy, {sweeps}, budget, random).cuts;
   }

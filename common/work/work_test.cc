@@ -98,6 +98,20 @@ TEST(Losses, ReinforcementIsTheClippedSurrogate) {
              });
 }
 
+void ExpectFiniteDifferences(const Task& task, const v1::Shard& shard,
+                             const std::vector<float>& start) {
+  const v1::ShardGradient at = *task.Differentiate(shard, start);
+  double squares = 0;
+  for (const double slope : at.gradient()) squares += slope * slope;
+  const auto loss_after = [&](double step) {
+    std::vector<float> weights = start;
+    for (int i = 0; i < at.gradient_size(); ++i) weights[i] += step * at.gradient(i);
+    return task.Differentiate(shard, weights)->loss();
+  };
+  const double step = 1e-3 / std::sqrt(squares);
+  EXPECT_NEAR((loss_after(step) - loss_after(-step)) / (2 * step), squares, 0.02 * squares);
+}
+
 TEST(LookaheadTask, AShardsGradientIsThatOfItsLoss) {
   Settings settings;
   settings.weights = {{Weights::kGaussian}}, settings.screen = 1, settings.clip = 100;
@@ -108,18 +122,37 @@ TEST(LookaheadTask, AShardsGradientIsThatOfItsLoss) {
     *shards[0].add_rollouts() = output.rollouts;
     *shards[1].add_labelled() = *Screen(*output.candidates);
   }
-  for (const v1::Shard& shard : shards) {
-    const v1::ShardGradient at = *task->Differentiate(shard, SomeWeights());
-    double squares = 0;
-    for (const double slope : at.gradient()) squares += slope * slope;
-    const auto loss_after = [&](double step) {
-      std::vector<float> weights = SomeWeights();
-      for (int i = 0; i < at.gradient_size(); ++i) weights[i] += step * at.gradient(i);
-      return task->Differentiate(shard, weights)->loss();
-    };
-    const double step = 1e-3 / std::sqrt(squares);
-    EXPECT_NEAR((loss_after(step) - loss_after(-step)) / (2 * step), squares, 0.02 * squares);
-  }
+  for (const v1::Shard& shard : shards) ExpectFiniteDifferences(*task, shard, SomeWeights());
+}
+
+Settings WalkSettings() {
+  return *FromText({{"policy", "walk"},
+                    {"balance", "normalized"},
+                    {"nodes", "60"},
+                    {"flips", "20"},
+                    {"unit_runs", "8"}});
+}
+
+TEST(WalkTask, ImitationsGradientIsThatOfItsLoss) {
+  const auto task = MakeTask(WalkSettings(), {});
+  std::vector<float> weights = *task->InitialWeights();
+  for (Random random({1}); float& weight : weights)
+    weight += static_cast<float>(0.03 * random.Gaussian());
+  v1::Shard shard;
+  *shard.add_labelled() = *Screen(*task->Act({}, weights)->candidates);
+  ExpectFiniteDifferences(*task, shard, weights);
+}
+
+TEST(WalkTask, RefusesLabelsWhoseInputsDoNotFit) {
+  const auto task = MakeTask(WalkSettings(), {});
+  const ActorOutput output = *task->Act({}, *task->InitialWeights());
+  EXPECT_TRUE(task->Check(output.rollouts).ok());
+  v1::LabelledStates labelled = *Screen(*output.candidates);
+  EXPECT_TRUE(task->Check(labelled).ok());
+  labelled.mutable_inputs(0)->set_values(0, NAN);
+  EXPECT_FALSE(task->Check(labelled).ok());
+  labelled.mutable_inputs()->DeleteSubrange(0, 1);
+  EXPECT_FALSE(task->Check(labelled).ok());
 }
 
 TEST(LookaheadTask, AUnitDependsOnItsIdAlone) {

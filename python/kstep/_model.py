@@ -54,7 +54,7 @@ class Model:
         elif device != "cpu":
             raise ValueError("device has no effect without network")
         self._native, self._network, self._device = native, network, device
-        self.policy = native.policy  # "lookahead" or "sweep".
+        self.policy = native.policy  # "lookahead", "sweep" or "walk".
         self.settings = native.settings  # What it was trained for, as the text of flags.
         self.updates = native.updates
         self._k = int(self.settings.get("k", 3))
@@ -179,9 +179,10 @@ def load_model(
 ) -> Model:
     """Opens a model file, a checkpoint or a run's folder, or names a built-in model.
 
-    Those are "lookahead", "lookahead_general", "lookahead_deep" and "sweep". With no path, each
-    problem gets the lookahead model that suits it, and `weights` are those of "lookahead_general".
-    A file holds no code, so a model of the user's own module needs that as `network` to predict.
+    Those are "lookahead", "lookahead_general", "lookahead_deep", "sweep" and "walk". With no path,
+    each problem gets the lookahead model that suits it, and `weights` are those of
+    "lookahead_general". A file holds no code, so a model of the user's own module needs that as
+    `network` to predict.
     """
     if path is None:
         native = core.default_model()

@@ -30,6 +30,7 @@ PANELS = (
     Panel("Accuracy on the hard cases", ("accuracy_improvable", "accuracy_greedy_wrong")),
     Panel("Lead over annealing", ("lead_over_annealing",)),
     Panel("Share of graphs ahead of annealing", ("ahead_of_annealing",)),
+    Panel("Share of runs ahead of tabu search", ("ahead_of_tabu",)),
     Panel("Losses", ("loss_il", "loss_rl")),
     Panel("Gradient norms", ("norm_il", "norm_rl"), "log"),
     Panel("Weights of the losses", ("alpha_il", "alpha_rl"), "log"),

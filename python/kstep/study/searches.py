@@ -13,7 +13,7 @@ from kstep import _programs
 from kstep.study.page import Array, Page, draw_band, label_plainly, new_figure, percent, table
 from kstep.study.runs import Flags, Runner, kstep
 
-METHODS = ["greedy", "lookahead", "policy", "tabu", "anneal", "sweep"]
+METHODS = ["greedy", "lookahead", "policy", "tabu", "walk", "anneal", "sweep"]
 # A step is a flip, or for anneal and sweep a visit to every vertex of every replica.
 SWEEPING = {"anneal", "sweep"}
 FLIPS_PER_VERTEX = [0.5, 2, 8]

@@ -1,0 +1,152 @@
+#include "common/solve/local_search.h"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <numeric>
+
+#include "common/solve/annealing.h"
+#include "common/solve/auto.h"
+#include "common/solve/rounds.h"
+#include "common/solve/softened.h"
+#include "common/solve/walk_search.h"
+#include "common/walk/policy.h"
+#include "common/walk/tabu.h"
+
+namespace kstep {
+namespace {
+
+// What things cost, in passes over the graph.
+constexpr double kSweepGraphPasses = 40;
+constexpr double kWalkGraphPasses = 12;
+constexpr double kSweepPasses = 1;
+
+// Whether the linear terms all pull one way, and hard, as the penalties of constraints make them
+// do.
+bool KeepsMostOff(const Graph& graph) {
+  constexpr double kOfTheWeights = 0.2;
+  const double pull = -std::accumulate(graph.linear().begin(), graph.linear().end(), 0.0);
+  if (pull <= 0) return false;
+  double weights = 0;
+  for (const double weight : graph.weights()) weights += std::abs(weight);
+  return pull > kOfTheWeights * weights;
+}
+
+// Searches with a budget and a listener whose steps are sweeps.
+void WalkInSweeps(WalkSearch& search, const WalkGraph& walked, Budget& budget, Listener listener,
+                  ScoredCut& best) {
+  const int64_t moves = std::llround(std::ceil(MovesFor(kSweepPasses, walked)));
+  Budget own = budget;
+  own.steps = 0;
+  own.max_steps = std::min(budget.steps_left(), kNoStepLimit / moves) * moves;
+  listener.on_better = [&, tell = listener.on_better](const Sides& sides, int64_t taken) {
+    tell(sides, budget.steps + taken / moves);
+  };
+  search.Search(own, listener, best);
+  budget.steps += own.steps / moves + (own.steps % moves > 0);
+}
+
+}  // namespace
+
+LocalSearch::LocalSearch(const Graph& graph, Method method, const SolverPolicies& policies,
+                         bool merge)
+    : graph_(graph),
+      method_(method),
+      policies_(policies),
+      merge_(merge),
+      eased_(graph),
+      has_equality_(eased_.groups().members.empty() && FindEquality(eased_.graph())) {}
+
+int64_t LocalSearch::Search(Budget& budget, Random& random, const Listener& listener,
+                            ScoredCut& best) {
+  // Penalties come with linear terms, and the walk never meets a permutation's or an equality's.
+  const bool walks = method_ != Method::kSweep && method_ != Method::kAnneal;
+  const bool spared =
+      eased_.graph().linear().empty() || (walks && (eased_.groups().permutation || has_equality_));
+  const std::optional<PenaltySplit> split = spared ? std::nullopt : PenaltySplit::Find(graph_);
+  if (!split) return SearchUnsoftened(budget, random, listener, best);
+  int64_t walked = 0;
+  const auto search = [&](const Graph& graph, Budget& slice, const Listener& hearer,
+                          ScoredCut& cut) {
+    walked += &graph == &graph_ ? SearchUnsoftened(slice, random, hearer, cut)
+                                : LocalSearch(graph, method_, policies_, merge_)
+                                      .SearchUnsoftened(slice, random, hearer, cut);
+  };
+  SearchSoftened(graph_, *split, search, budget, listener, best);
+  return walked;
+}
+
+int64_t LocalSearch::SearchUnsoftened(Budget& budget, Random& random, const Listener& listener,
+                                      ScoredCut& best) {
+  if (&eased_.graph() == &graph_) return SearchEased(budget, random, listener, best);
+  Listener outside = listener;
+  outside.on_better = [&](const Sides& sides, int64_t steps) {
+    listener.on_better(eased_.Leave(sides), steps);
+  };
+  if (listener.on_sample)
+    outside.on_sample = [&](const Sides& sides) { listener.on_sample(eased_.Leave(sides)); };
+  ScoredCut inside = ScoredCut::Of(eased_.graph(), eased_.Enter(best.sides));
+  const int64_t walked = SearchEased(budget, random, outside, inside);
+  ScoredCut found = ScoredCut::Of(graph_, eased_.Leave(std::move(inside.sides)));
+  if (found.cut > best.cut) best = std::move(found);
+  return walked;
+}
+
+bool LocalSearch::PrepareSweep(const Budget& budget) {
+  const std::lock_guard lock(mutex_);
+  if (!swept_ && budget.HasTimeFor(kSweepGraphPasses)) swept_.emplace(eased_.graph());
+  return swept_.has_value();
+}
+
+bool LocalSearch::PrepareWalk(const Budget& budget) {
+  const std::lock_guard lock(mutex_);
+  if (!walked_ && budget.HasTimeFor(kWalkGraphPasses))
+    walked_.emplace(eased_.graph(), eased_.groups());
+  return walked_.has_value();
+}
+
+void LocalSearch::Sweep(Budget& budget, Random& random, const Listener& listener,
+                        ScoredCut& best) const {
+  const SweepGraph& swept = swept_.value();
+  if (method_ == Method::kAnneal) {
+    Annealing annealing(swept);
+    SearchInRounds(swept, annealing, merge_, budget, random, listener, best);
+  } else {
+    SweepPolicy policy(swept, policies_.sweep);
+    SearchInRounds(swept, policy, merge_, budget, random, listener, best);
+  }
+}
+
+int64_t LocalSearch::SearchEased(Budget& budget, Random& random, const Listener& listener,
+                                 ScoredCut& best) {
+  if (method_ == Method::kSweep || method_ == Method::kAnneal) {
+    if (PrepareSweep(budget)) Sweep(budget, random, listener, best);
+    return 0;
+  }
+  const Steering steering = method_ == Method::kTabu ? TabuRule : WalkPolicy(policies_.walk);
+  if (method_ != Method::kAuto) {
+    if (PrepareWalk(budget))
+      WalkSearch(walked_.value(), steering, merge_, random).Search(budget, listener, best);
+    return 0;
+  }
+  Contestant sweep = {std::bind_front(&LocalSearch::PrepareSweep, this),
+                      [&](Budget& slice, const Listener& hearer, ScoredCut& cut) {
+                        Sweep(slice, random, hearer, cut);
+                      }};
+  std::optional<WalkSearch> search;
+  Contestant walk = {std::bind_front(&LocalSearch::PrepareWalk, this),
+                     [&](Budget& slice, const Listener& hearer, ScoredCut& cut) {
+                       if (!search) search.emplace(walked_.value(), steering, merge_, random);
+                       WalkInSweeps(*search, walked_.value(), slice, hearer, cut);
+                     }};
+  if (has_equality_ || !eased_.groups().members.empty()) {
+    Race(walk, sweep, /*open=*/false, budget, listener, best);
+  } else if (KeepsMostOff(eased_.graph())) {
+    Race(walk, sweep, /*open=*/true, budget, listener, best);
+  } else {
+    Race(sweep, walk, /*open=*/false, budget, listener, best);
+  }
+  return walk.steps;
+}
+
+}  // namespace kstep
