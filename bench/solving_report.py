@@ -47,9 +47,10 @@ def gaps_by_arm(
         best[result.graph] = max(result.merit, best.get(result.graph, result.merit))
     sizes = {graph: abs(merit) for graph, merit in best.items()}
     for row in csv.DictReader(best_known.read_text().splitlines()) if best_known else ():
-        value, graph = float(row["best_known"]), name_of(row.get("instance") or row["file"])
-        best[graph] = -value if "file" in row else value
-        sizes[graph] = abs(value + float(row.get("offset", 0)))
+        graph, sign = name_of(row.get("instance") or row["file"]), -1 if "file" in row else 1
+        if row["best_known"]:
+            best[graph] = sign * float(row["best_known"])
+        sizes[graph] = abs(sign * best.get(graph, 0) + float(row.get("offset", 0)))
     gaps: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     for graph, arm, _, merit, _ in results:
         short = best[graph] - merit if merit < best[graph] - 1e-12 * abs(merit) else 0
@@ -72,6 +73,10 @@ def print_table(results: list[Result], gaps: dict[str, dict[str, list[float]]]) 
             own = [mean(seeds) for graph, seeds in by_graph.items() if family_of(graph) == family]
             row.append(f"{mean(own):.3f}" if own else "")
         rows.append(row)
+    # A row for each family, where there are too many for columns.
+    if len(families) > len(gaps) + 8:
+        rows = [list(column) for column in zip(rows[0], *rows[2:], strict=True)]
+        rows.insert(1, ["---"] * len(rows[0]))
     for row in rows:
         print("|", " | ".join(row), "|")
 
@@ -108,7 +113,7 @@ def add_report_arguments(parser: argparse.ArgumentParser) -> None:
         "--best_known",
         type=Path,
         help="a CSV file of cuts (instance, best_known) or of energies (file, best_known, offset); "
-        "by default, the best found",
+        "without it, or where best_known is empty, the best found",
     )
     parser.add_argument("--plot", type=Path, help="where to save the plot of gap against time")
 

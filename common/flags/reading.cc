@@ -14,7 +14,8 @@ ABSL_FLAG(
     kstep::List<kstep::ProblemType>, problem, kstep::GraphDistribution().problems,
     "maxcut, qubo or ising: what a file's numbers mean, unless it says so itself. "
     "independent_set or bisection: the problem to pose on its graph. With no file: the random "
-    "problems to draw, one or several");
+    "problems to draw, one or several of those or of assignment, colouring, counts, "
+    "densest_subgraph, knapsack, portfolio, satisfaction and tour");
 ABSL_FLAG(kstep::Duplicates, duplicates, kstep::Duplicates::kRefuse,
           "For an edge listed again, other than once each way with one weight: refuse, sum, first "
           "or max; sum_all adds up even those");
