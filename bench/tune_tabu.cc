@@ -20,8 +20,8 @@ namespace kstep {
 namespace {
 
 constexpr size_t kCandidates = 32, kElite = 8;
-constexpr size_t kProblems = 48;  // New ones in each generation.
-constexpr uint64_t kGenerations = 12;
+constexpr size_t kProblems = 32;  // New ones in each generation.
+constexpr uint64_t kGenerations = 8;
 
 // The logarithms of a tuning's fields.
 using Point = std::array<float, sizeof(TabuTuning) / sizeof(float)>;

@@ -42,6 +42,9 @@ def test_a_shuffled_tour_is_the_shortest(solve, tmp_path, method, strictness):
     answer = solve(file, f"--method={method}", "--steps=3000")
     assert answer["energy"] + 2 * m * penalty == shortest
     assert answer["method"] == method.replace("auto", "walk")
+    for sample in solve(file, f"--method={method}", "--steps=30000", "--samples=30")["samples"]:
+        values = np.array([sample["values"][str(v)] for v in np.argsort(order)])
+        assert (rows @ values == 1).all()
 
 
 @pytest.mark.parametrize("strictness", [1, 100])

@@ -12,6 +12,7 @@ namespace {
 
 constexpr double kRunPasses = 4;      // What a run costs besides its moves.
 constexpr double kLayoutPasses = 10;  // What making a WalkGraph costs.
+constexpr double kPassesBetweenSamples = 4;
 
 // The lengths of runs, in spans.
 constexpr double kFirstRun = 12;
@@ -47,10 +48,17 @@ int64_t WalkSearch::NextLength(const Budget& budget) const {
                              budget.steps_left());
 }
 
-ScoredCut WalkSearch::Run(Walk& walk, Budget& budget, const ScoredCut& best) {
+ScoredCut WalkSearch::Run(Walk& walk, Budget& budget, const Listener& listener,
+                          const ScoredCut& best) {
   Pacer pacer(budget);
+  double unsampled = 0;
   const auto pace = [&](int moves) {
     pacer.Steps(moves, static_cast<size_t>(walk.graph().move_work));
+    // The answers on the way meet the constraints, as the neighbours of the best one do not.
+    if (listener.on_sample && (unsampled += moves) > MovesFor(kPassesBetweenSamples, walked_)) {
+      listener.on_sample(walk.Present());
+      unsampled = 0;
+    }
     return !pacer.Spent();
   };
   const double began = budget.clock();
@@ -90,7 +98,8 @@ void WalkSearch::CheckStructure(const ScoredCut& found, const Budget& budget) {
 void WalkSearch::Search(Budget& budget, const Listener& listener, ScoredCut& best) {
   for (; !budget.Spent() && budget.HasTimeFor(kRunPasses); ++runs_) {
     const int64_t steps_before = budget.steps;
-    ScoredCut found = Run(free_walk_ && runs_ % 2 == 1 ? *free_walk_ : walk_, budget, best);
+    ScoredCut found =
+        Run(free_walk_ && runs_ % 2 == 1 ? *free_walk_ : walk_, budget, listener, best);
     if (listener.on_sample) listener.on_sample(found.sides);
     const double before = best.cut;
     if (found.cut > before) CheckStructure(found, budget);

@@ -23,7 +23,7 @@ class WalkSearch {
 
  private:
   int64_t NextLength(const Budget& budget) const;
-  ScoredCut Run(Walk& walk, Budget& budget, const ScoredCut& best);
+  ScoredCut Run(Walk& walk, Budget& budget, const Listener& listener, const ScoredCut& best);
   void CheckStructure(const ScoredCut& found, const Budget& budget);
 
   const WalkGraph& walked_;

@@ -225,8 +225,11 @@ void Walk::Run(const Steering& steering, int64_t length, const Pace& pace) {
   }
 }
 
-Sides Walk::Best() const {
-  const Sides by_slot = state_.BestBySlot();
+Sides Walk::Present() const { return ByVertex({state_.on.begin(), state_.on.end()}); }
+
+Sides Walk::Best() const { return ByVertex(state_.BestBySlot()); }
+
+Sides Walk::ByVertex(const Sides& by_slot) const {
   Sides sides(graph_.graph.vertices());
   for (SlotIndex slot = 0; slot < graph_.slots(); ++slot) {
     if (graph_.vertices[slot] != WalkGraph::kNoVertex) sides[graph_.vertices[slot]] = by_slot[slot];

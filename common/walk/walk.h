@@ -49,6 +49,7 @@ class Walk {
   // Makes one move by it.
   void Step() { MakeMoves(graph_, 1, state_); }
 
+  Sides Present() const;
   // The best answer since the start, and its value on the layout's scale, up to a constant.
   Sides Best() const;
   double best_value() const { return state_.best; }
@@ -67,6 +68,7 @@ class Walk {
   void FillToCapacity(Sides& by_slot, Random& random) const;
   void MeasureUnit(const Pace& pace);
   void Learn();
+  Sides ByVertex(const Sides& by_slot) const;
 
   const WalkGraph& graph_;
   WalkState state_;

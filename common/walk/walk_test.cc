@@ -29,15 +29,6 @@ class EveryLayout : public testing::TestWithParam<Case> {
     walk_.Settle(GoOn);
   }
 
-  Sides Present(const Walk& walk) const {
-    Sides sides(graph_.vertices());
-    for (SlotIndex slot = 0; slot < walked_.slots(); ++slot) {
-      if (walked_.vertices[slot] != WalkGraph::kNoVertex)
-        sides[walked_.vertices[slot]] = walk.state().on[slot] > 0;
-    }
-    return sides;
-  }
-
   Sides After(Sides sides, const Move& move) const {
     for (const auto [slot, sign] : move.flips()) {
       if (walked_.vertices[slot] != WalkGraph::kNoVertex) sides[walked_.vertices[slot]] ^= 1;
@@ -57,7 +48,7 @@ TEST_P(EveryLayout, TheKernelTakesTheBestOfTheAllowedMoves) {
   for (int step = 0; step < 400; ++step) {
     if (step % 50 == 0) walk_.Adopt(kRule);
     const std::vector<Move> moves = AllowedMoves(walk_);
-    const Sides before = Present(walk_);
+    const Sides before = walk_.Present();
     WalkState after = walk_.state();
     MakeMoves(walked_, 1, after);
     float best = kBarred, taken = kBarred;
@@ -74,13 +65,13 @@ TEST_P(EveryLayout, TheKernelTakesTheBestOfTheAllowedMoves) {
       ++checked;
     }
     walk_.Step();
-    EXPECT_NE(Present(walk_), before);
+    EXPECT_NE(walk_.Present(), before);
   }
   EXPECT_GT(checked, 100);
 }
 
 TEST_P(EveryLayout, GainsAndTheBestAnswerAreThoseOfTheGraph) {
-  const Sides start = Present(walk_);
+  const Sides start = walk_.Present();
   const double start_value = walk_.state().value();
   const std::vector<Move> moves = AllowedMoves(walk_);
   for (size_t i = 0; i < moves.size(); i += 1 + moves.size() / 40)
@@ -92,7 +83,7 @@ TEST_P(EveryLayout, GainsAndTheBestAnswerAreThoseOfTheGraph) {
     highest = std::max(highest, (walk_.state().value() - start_value) / walked_.scale);
   }
   EXPECT_NEAR((walk_.state().value() - start_value) / walked_.scale,
-              Lead(graph_, Present(walk_), start), 0.1);
+              Lead(graph_, walk_.Present(), start), 0.1);
   EXPECT_NEAR(Lead(graph_, walk_.Best(), start), highest, 0.1);
 }
 
@@ -102,7 +93,7 @@ TEST_P(EveryLayout, TheOraclesCouplingsGiveTheGainOfTwoMoves) {
   moves.resize(12);
   States states;
   AddMoves(walk_, moves, 2, states);
-  const Sides start = Present(walk_);
+  const Sides start = walk_.Present();
   for (size_t i = 0; i < moves.size(); ++i) {
     for (uint32_t arc = states.offsets[i]; arc < states.offsets[i + 1]; ++arc) {
       const Vertex j = states.neighbors[arc];
@@ -118,7 +109,7 @@ TEST_P(EveryLayout, TheOraclesCouplingsGiveTheGainOfTwoMoves) {
 TEST_P(EveryLayout, AStartThatMeetsTheConstraintsIsKept) {
   const Sides sides = walk_.Best();
   walk_.StartAt(sides, random_);
-  EXPECT_EQ(Present(walk_), sides);
+  EXPECT_EQ(walk_.Present(), sides);
 }
 
 TEST_P(EveryLayout, EveryProcessorWalksAlike) {
@@ -128,7 +119,7 @@ TEST_P(EveryLayout, EveryProcessorWalksAlike) {
     Walk own = walk_;
     own.Run(WalkPolicy(weights), 3000, GoOn);
     own.Run(TabuRule, 3000, GoOn);
-    return std::pair(Present(own), own.Best());
+    return std::pair(own.Present(), own.Best());
   };
   const auto expected = run();
   for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
