@@ -48,10 +48,11 @@ def test_a_shuffled_tour_is_the_shortest(solve, tmp_path, method, strictness):
 
 
 @pytest.mark.parametrize("strictness", [1, 100])
+@pytest.mark.parametrize("form", ["plain", "with an idle variable", "of the items left out"])
 def test_a_knapsack_with_slack_bits_is_packed_as_dynamic_programming_would(
-    solve, tmp_path, strictness
+    solve, tmp_path, strictness, form
 ):
-    rng, capacity = np.random.default_rng(2), 700
+    rng, capacity = np.random.default_rng(2), 520
     weights = rng.integers(1, 50, 60)
     values = weights + rng.integers(1, 40, 60)
     best = np.zeros(capacity + 1)
@@ -59,8 +60,16 @@ def test_a_knapsack_with_slack_bits_is_packed_as_dynamic_programming_would(
         best[weight:] = np.maximum(best[weight:], best[:-weight] + value)
     loads, penalty = np.r_[weights, 2 ** np.arange(10)][None], 100 * strictness
     matrix = penalty * squares(loads, capacity) - np.diag(np.r_[values, np.zeros(10)])
-    answer = solve(write_qubo(tmp_path / "knapsack.coo", matrix), "--steps=4000")
-    assert answer["energy"] + penalty * capacity**2 == -best[-1]
+    offset = penalty * capacity**2
+    if form == "with an idle variable":
+        matrix = np.pad(matrix, (0, 1))
+        matrix[:5, -1], matrix[-1, -1] = [1, -1, 1, -1, 1], 3
+    if form == "of the items left out":
+        total, loads = weights.sum() - capacity, np.r_[weights, -(2 ** np.arange(10))][None]
+        matrix = penalty * squares(loads, total) + np.diag(np.r_[values, np.zeros(10)])
+        offset = penalty * total**2 - values.sum()
+    answer = solve(write_qubo(tmp_path / "knapsack.coo", matrix), "--steps=10000")
+    assert answer["energy"] + offset == -best[-1]
 
 
 def test_a_penalty_too_weak_to_hold_does_not_hide_the_optimum(solve, tmp_path):
@@ -87,11 +96,15 @@ def test_reinforcement_learns(train, tmp_path):
     assert metrics[-1]["ahead_of_tabu"] > metrics[0]["ahead_of_tabu"] + 0.05
 
 
+def test_imitation_alone_learns_its_labels(train, tmp_path):
+    metrics = train(tmp_path, *GENERATED, "--balance=il")[1]
+    assert metrics[-1]["loss_il"] < metrics[0]["loss_il"] and metrics[-1]["norm_rl"] == 0
+
+
 def test_the_hybrids_model_depends_on_neither_actors_nor_resumes(train, tmp_path):
     flags = [*GENERATED, "--balance=normalized"]
     model, metrics = train(tmp_path / "a", *flags, actors=1)
     assert metrics[-1]["norm_il"] > 0 and metrics[-1]["norm_rl"] > 0
-    assert metrics[-1]["loss_il"] < metrics[0]["loss_il"]
     train(tmp_path / "b", *flags, "--updates=25", actors=3)
     assert train(tmp_path / "b", *flags)[0] == model
 

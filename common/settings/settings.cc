@@ -114,7 +114,7 @@ absl::Status CheckTogether(const Settings& settings) {
   if (settings.width % kWidthStep != 0) {
     return Invalid("--width=", settings.width, " is not a multiple of ", kWidthStep);
   }
-  if (settings.k > settings.nodes.low) {
+  if (settings.policy == PolicyKind::kLookahead && settings.k > settings.nodes.low) {
     return Invalid("--k=", settings.k, " is more than the ", settings.nodes.low,
                    " vertices of --nodes");
   }

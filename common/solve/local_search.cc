@@ -50,19 +50,14 @@ void WalkInSweeps(WalkSearch& search, const WalkGraph& walked, Budget& budget, L
 
 LocalSearch::LocalSearch(const Graph& graph, Method method, const SolverPolicies& policies,
                          bool merge)
-    : graph_(graph),
-      method_(method),
-      policies_(policies),
-      merge_(merge),
-      eased_(graph),
-      has_equality_(eased_.groups().members.empty() && FindEquality(eased_.graph())) {}
+    : graph_(graph), method_(method), policies_(policies), merge_(merge), eased_(graph) {}
 
 int64_t LocalSearch::Search(Budget& budget, Random& random, const Listener& listener,
                             ScoredCut& best) {
   // Penalties come with linear terms, and the walk never meets a permutation's or an equality's.
   const bool walks = method_ != Method::kSweep && method_ != Method::kAnneal;
-  const bool spared =
-      eased_.graph().linear().empty() || (walks && (eased_.groups().permutation || has_equality_));
+  const bool spared = eased_.graph().linear().empty() ||
+                      (walks && (eased_.groups().permutation || eased_.has_equality()));
   const std::optional<PenaltySplit> split = spared ? std::nullopt : PenaltySplit::Find(graph_);
   if (!split) return SearchUnsoftened(budget, random, listener, best);
   int64_t walked = 0;
@@ -139,7 +134,7 @@ int64_t LocalSearch::SearchEased(Budget& budget, Random& random, const Listener&
                        if (!search) search.emplace(walked_.value(), steering, merge_, random);
                        WalkInSweeps(*search, walked_.value(), slice, hearer, cut);
                      }};
-  if (has_equality_ || !eased_.groups().members.empty()) {
+  if (eased_.has_equality() || !eased_.groups().members.empty()) {
     Race(walk, sweep, /*open=*/false, budget, listener, best);
   } else if (KeepsMostOff(eased_.graph())) {
     Race(walk, sweep, /*open=*/true, budget, listener, best);

@@ -42,7 +42,6 @@ class LocalSearch {
   const SolverPolicies& policies_;
   const bool merge_;
   const EasedGraph eased_;
-  const bool has_equality_;
   std::mutex mutex_;  // Guards the making of the layouts, which never change after it.
   std::optional<SweepGraph> swept_;
   std::optional<WalkGraph> walked_;

@@ -44,7 +44,8 @@ absl::StatusOr<Searches> Searches::Create(const Problem& problem, const SolveOpt
   Searches searches(problem, options);
   const Method method = options.method;
   const bool automatic = method == Method::kAuto;
-  // Under kAuto, a model that is not the walk's has to be the sweep's.
+  if (automatic && options.model && options.model->policy == PolicyKind::kLookahead)
+    return Invalid("`model`: this is a lookahead model, which needs `method=policy`");
   const bool walks = options.model && options.model->policy == PolicyKind::kWalk;
   if (automatic || method == Method::kSweep) {
     const Model& model =

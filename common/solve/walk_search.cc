@@ -22,6 +22,19 @@ constexpr double kLongestRun = 1000;
 constexpr int kPatience = 3;
 constexpr size_t kMergedRuns = 8;
 
+// An equality's heavy variables, such as high slack bits, flip only under a penalty far softer than
+// suits the others. So this starts that soft, and is back at the steering's own halfway through.
+Steering Stiffening(const Steering& steering) {
+  return [&](const Walk& walk, float progress, int64_t length, Random& random) {
+    WalkRule rule = steering(walk, progress, length, random);
+    const WalkGraph& walked = walk.graph();
+    if (walked.loads.empty()) return rule;
+    rule.stiffness *=
+        std::pow(walked.typical_load / walked.largest_load, std::max(3 - 6 * progress, 0.f));
+    return rule;
+  };
+}
+
 }  // namespace
 
 double MovesFor(double passes, const WalkGraph& walked) {
@@ -73,7 +86,8 @@ ScoredCut WalkSearch::Run(Walk& walk, Budget& budget, const Listener& listener,
   }
   walk.Settle(pace);
   if (runs_ == 0) time_moves();
-  if (!budget.Spent()) walk.Run(steering_, NextLength(budget), pace);
+  if (!budget.Spent())
+    walk.Run(runs_ % 3 == 1 ? Stiffening(steering_) : steering_, NextLength(budget), pace);
   time_moves();
   return ScoredCut::Of(walked_.graph, walk.Best());
 }

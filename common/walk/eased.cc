@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "common/graph/subgraph.h"
+#include "common/walk/equality.h"
 #include "common/walk/fields.h"
 
 namespace kstep {
@@ -49,10 +50,10 @@ std::pair<Vertex, double> Filler(const Graph& graph, std::span<const Vertex> mem
 EasedGraph::EasedGraph(const Graph& graph) : original_(graph) {
   if (graph.linear().empty()) PinHub();
   const std::span<const double> linear = this->graph().linear();
-  if (linear.empty()) return;
   if (std::accumulate(linear.begin(), linear.end(), 0.0) > 0) Mirror();
   groups_ = FindGroups(this->graph());
-  LowerPenalties();
+  has_equality_ = groups_.members.empty() && FindEquality(this->graph());
+  if (!has_equality_ && !this->graph().linear().empty()) LowerPenalties();
 }
 
 void EasedGraph::PinHub() {

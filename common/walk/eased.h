@@ -23,6 +23,8 @@ class EasedGraph {
 
   const Graph& graph() const { return eased_ ? *eased_ : original_; }
   const Groups& groups() const { return groups_; }
+  // If it has one, its penalties are not lowered: that would spoil the pattern that shows it.
+  bool has_equality() const { return has_equality_; }
 
   // The original's sides, as sides of graph().
   Sides Enter(Sides sides) const;
@@ -39,6 +41,7 @@ class EasedGraph {
   std::optional<Graph> eased_;
   Groups groups_;
   std::optional<Vertex> hub_;
+  bool has_equality_ = false;
   bool mirrored_ = false;
   std::vector<std::pair<Vertex, Vertex>> conflicts_;  // The lowered pairs, the weaker first.
   std::vector<std::pair<uint32_t, Vertex>> fillers_;  // The lowered groups, and who can fill each.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include "common/graph/random.h"
 #include "common/walk/fields.h"
@@ -10,7 +11,6 @@ namespace kstep {
 namespace {
 
 constexpr Vertex kFewestVariables = 8;
-constexpr double kNearlyAllPairs = 0.9;
 constexpr int kTriangles = 15;         // From which each load is estimated.
 constexpr double kAlike = 1.3;         // Loads within this ratio of their median may be a count's.
 constexpr double kLargestError = 0.3;  // The root mean square of the costs' relative errors.
@@ -27,50 +27,78 @@ double Median(std::vector<double> values) {
   return *middle;
 }
 
-// The root mean square over all pairs.
+// The root mean square over the pairs of variables that have loads.
 double RelativeError(const Graph& graph, const std::vector<double>& loads) {
-  const double pairs = graph.vertices() * (graph.vertices() - 1.0) / 2;
-  double squares = pairs - graph.edges();
+  const auto loaded = static_cast<double>(loads.size() - std::ranges::count(loads, 0));
+  const double pairs = loaded * (loaded - 1) / 2;
+  double squares = pairs;  // A pair with no edge has the error −1.
   graph.ForEachEdge([&](Vertex u, Vertex v, double weight) {
+    if (loads[u] == 0 || loads[v] == 0) return;
     const double error = PairCost(weight) / (loads[u] * loads[v]) - 1;
-    squares += error * error;
+    squares += error * error - 1;
   });
-  return std::sqrt(squares / pairs);
+  return std::sqrt(std::max(squares, 0.0) / pairs);
+}
+
+// In any triangle, load(v)² = cost(v, a) cost(v, b) / cost(a, b). A load's sign is that of its cost
+// with one chosen member. Returns nothing if a member's load is not found.
+std::vector<double> EstimateLoads(const Graph& graph, std::span<const Vertex> members) {
+  Random random({0});
+  const size_t count = members.size();
+  std::vector<double> loads(graph.vertices()), estimates(kTriangles);
+  for (size_t i = 0; i < count; ++i) {
+    const Vertex v = members[i];
+    for (double& square : estimates) {
+      const size_t step = 1 + random.Below(count - 2), further = 1 + random.Below(count - 1 - step);
+      const Vertex a = members[(i + step) % count], b = members[(i + step + further) % count];
+      const double across = Cost(graph, a, b);
+      square = across != 0 ? Cost(graph, v, a) / across * Cost(graph, v, b) : 0;
+    }
+    loads[v] = std::sqrt(Median(estimates));
+    if (!std::isnormal(loads[v])) return {};
+  }
+  const Vertex heaviest = std::ranges::max_element(loads) - loads.begin();
+  double lean = 0;
+  for (const Vertex v : members) {
+    if (Cost(graph, heaviest, v) < 0) loads[v] = -loads[v];
+    lean += std::copysign(1, loads[v]);
+  }
+  for (const Vertex v : members) loads[v] *= lean < 0 ? -1 : 1;
+  return loads;
 }
 
 }  // namespace
 
 std::optional<Equality> FindEquality(const Graph& graph) {
   const Vertex n = graph.vertices();
-  if (n < kFewestVariables || graph.edges() < kNearlyAllPairs * n * (n - 1) / 2) return {};
-  Random random({0});
-  std::vector<double> loads(n), estimates(kTriangles);
+  // The members are coupled to one another, and so to more than half of all variables.
+  std::vector<Vertex> members;
   for (Vertex v = 0; v < n; ++v) {
-    // In any triangle, load(v)² = cost(v, a) cost(v, b) / cost(a, b).
-    for (double& square : estimates) {
-      const Vertex step = 1 + random.Below(n - 2);
-      const Vertex a = (v + step) % n, b = (v + step + 1 + random.Below(n - 1 - step)) % n;
-      const double across = Cost(graph, a, b);
-      square = across > 0 ? Cost(graph, v, a) / across * Cost(graph, v, b) : 0;
-    }
-    loads[v] = std::sqrt(Median(estimates));
-    if (!std::isnormal(loads[v])) return {};
+    if (2 * graph.degree(v) >= n) members.push_back(v);
   }
-  const double error = RelativeError(graph, loads);
+  if (members.size() < std::max(kFewestVariables, n / 2)) return {};
+  std::vector<double> loads = EstimateLoads(graph, members);
+  const double error = loads.empty() ? 1 : RelativeError(graph, loads);
   if (!(error < kLargestError)) return {};
-  const double typical = Median(loads);
-  const auto alike = [&](double load) {
-    return load < kAlike * typical && typical < kAlike * load;
+
+  std::vector<double> values(members.size());
+  const auto median_of = [&](auto value) {
+    std::ranges::transform(members, values.begin(), value);
+    return Median(values);
   };
-  if (std::vector<double> equal(n, typical);
-      std::ranges::all_of(loads, alike) && RelativeError(graph, equal) < 2 * error) {
-    loads = std::move(equal);
-  }
+  const double typical = median_of([&](Vertex v) { return std::abs(loads[v]); });
+  std::vector<double> equal(n);
+  for (const Vertex v : members) equal[v] = std::copysign(typical, loads[v]);
+  const auto alike = [&](Vertex v) {
+    return std::max(loads[v] / equal[v], equal[v] / loads[v]) < kAlike;
+  };
+  if (std::ranges::all_of(members, alike) && RelativeError(graph, equal) <= 2 * error)
+    loads = equal;
   // The penalty adds capacity · load − load² / 2 to a bare field. Any capacity splits the value
-  // exactly into a penalty and a rest; this one leaves the median variable with no bare field.
-  std::vector<double> capacities = BareFields(graph);
-  for (Vertex v = 0; v < n; ++v) capacities[v] = capacities[v] / loads[v] + loads[v] / 2;
-  return Equality{std::move(loads), Median(std::move(capacities))};
+  // exactly into a penalty and a rest; this one leaves the median member with no bare field.
+  const std::vector<double> bare = BareFields(graph);
+  const double capacity = median_of([&](Vertex v) { return bare[v] / loads[v] + loads[v] / 2; });
+  return Equality{std::move(loads), capacity};
 }
 
 }  // namespace kstep

@@ -61,15 +61,20 @@ void Walk::FillToCapacity(Sides& by_slot, Random& random) const {
   const std::vector<double>& loads = graph_.equality.loads;
   const double noise = state_.unit * random.Uniform() * (1 + std::sqrt(graph_.mean_degree));
   std::vector<std::pair<double, SlotIndex>> order;
+  double room = graph_.equality.capacity, lightest = graph_.largest_load;
   for (SlotIndex slot = 0; slot < graph_.free_end; ++slot) {
+    // Each variable begins on the side where it adds least to the load.
+    by_slot[slot] = loads[slot] == 0 ? random.Below(2) : loads[slot] < 0;
+    if (loads[slot] == 0) continue;
+    room -= by_slot[slot] * loads[slot];
+    lightest = std::min(lightest, std::abs(loads[slot]));
     order.emplace_back((graph_.bare[slot] + noise * random.Gaussian()) / loads[slot], slot);
   }
   std::ranges::sort(order, std::greater());
-  double room =
-      graph_.equality.capacity + *std::min_element(&loads[0], &loads[0] + order.size()) / 2;
   for (const auto& [worth, slot] : order) {
-    by_slot[slot] = loads[slot] <= room;
-    room -= by_slot[slot] * loads[slot];
+    if (std::abs(loads[slot]) > room + lightest / 2) continue;
+    by_slot[slot] ^= 1;
+    room -= std::abs(loads[slot]);
   }
 }
 

@@ -112,7 +112,7 @@ void FillTerms(WalkGraph& walked) {
   }
   // The equality's terms are floats. This keeps them finite, and sets the scale if they are all.
   for (const double load : walked.equality.loads) widest = std::max(widest, load * load * 0x1p-40);
-  if (widest > 0) walked.scale = std::ldexp(1, std::min(kFieldBits - 1 - std::ilogb(widest), 1000));
+  if (widest > 0) walked.scale = std::ldexp(1, std::min(kFieldBits - 1 - std::ilogb(widest), 1023));
   walked.mean_degree = static_cast<float>(arcs) / std::max(walked.graph.vertices(), 1u);
   walked.typical_cost =
       static_cast<float>(std::max(walked.scale * (arcs > 0 ? all_costs / arcs : widest / 4), 1.0));
@@ -160,7 +160,10 @@ void ScaleEquality(WalkGraph& walked) {
   auto& [loads, capacity] = walked.equality;
   capacity *= std::sqrt(walked.scale);
   for (double& load : loads) load *= std::sqrt(walked.scale);
-  std::vector<double> sorted = loads;
+  std::vector<double> sorted;
+  for (const double load : loads) {
+    if (load != 0) sorted.push_back(std::abs(load));
+  }
   std::ranges::sort(sorted);
   walked.typical_load = static_cast<float>(sorted[sorted.size() / 2]);
   walked.largest_load = static_cast<float>(sorted.back());

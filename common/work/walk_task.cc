@@ -53,7 +53,9 @@ class WalkTask : public Task {
 
   absl::StatusOr<v1::ShardGradient> Differentiate(const v1::Shard& shard,
                                                   std::span<const float> weights) const override {
-    if (shard.labelled().empty()) return EvolutionGradient(settings_, shard, weights);
+    if (shard.labelled().empty())
+      return settings_.reinforces() ? EvolutionGradient(settings_, shard, weights)
+                                    : v1::ShardGradient();
     for (const v1::LabelledStates& labelled : shard.labelled())
       KSTEP_RETURN_IF_ERROR(Check(labelled));
     return WalkImitationGradient(shard, weights);

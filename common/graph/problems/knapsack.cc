@@ -1,4 +1,5 @@
 // The most valuable items within a capacity. The last variables are the binary digits of the slack.
+// A third of the problems also fix how many items are taken.
 // Values follow weights more or less closely, and in half the problems some pairs add value too.
 #include <algorithm>
 #include <bit>
@@ -28,8 +29,13 @@ Terms Generate(Vertex items, Random& random) {
   }
   for (uint64_t digit = 1; digit <= capacity; digit *= 2)
     weights.push_back(static_cast<double>(digit));
-  AddEquality(qubo, std::ceil((4 + freedom) * heaviest) * DrawStrictness(random),
-              Variables(qubo.variables), weights, static_cast<double>(capacity));
+  const double penalty = std::ceil((4 + freedom) * heaviest);
+  if (random.Below(3) == 0) {
+    const double fitting = static_cast<double>(capacity) / (heaviest / 2);
+    AddCount(qubo, penalty, Variables(items), std::ceil(fitting * random.LogUniform(0.7, 1.1)));
+  }
+  AddEquality(qubo, penalty * DrawStrictness(random), Variables(qubo.variables), weights,
+              static_cast<double>(capacity));
   return qubo;
 }
 
