@@ -10,9 +10,19 @@
 #include "common/base/names.h"
 #include "common/base/status.h"
 #include "common/graph/sum.h"
+#include "common/walk/eased.h"
 
 namespace kstep {
 namespace {
+
+// What the walk sees in the couplings. Null if it sees nothing.
+Json Constraints(const Problem& problem) {
+  const EasedGraph eased(problem.graph());
+  const size_t groups = eased.groups().members.size();
+  if (eased.groups().permutation) return absl::StrFormat("a permutation of %d", groups);
+  if (groups > 0) return absl::StrFormat("%d one-hot groups", groups);
+  return eased.has_equality() ? Json("one equality") : Json();
+}
 
 Json Describe(const ProblemFile& file) {
   const Terms terms = file.Listed();
@@ -38,6 +48,7 @@ Json Describe(const ProblemFile& file) {
           {"max_weight", has_edges ? Number(heaviest) : Json()},
           {"max_degree", has_edges ? std::ranges::max(degrees) : 0},
           {"isolated_vertices", std::ranges::count(degrees, 0)},
+          {"constraints_found", Constraints(file.problem)},
           {"self_loops_dropped", file.simplified.loops},
           {"edges_listed_both_ways", file.simplified.mirrored},
           {"duplicates_merged", file.simplified.merged},

@@ -32,7 +32,9 @@ void Progress::Show(int64_t update, double states, const std::optional<Judged>& 
   }
   // Rates start at the first update, and so leave out the wait for workers.
   if (!first_) first_ = {now, update, states};
-  if (now < next_ || update == first_->update || (!latest && !redraws_)) return;
+  // A log's first line waits a little for an evaluation. After a resume, the next may be far off.
+  const bool waits = !latest && !redraws_ && now - first_->time < milliseconds(2000);
+  if (now < next_ || update == first_->update || waits) return;
   const auto elapsed = std::chrono::duration_cast<milliseconds>(now - first_->time);
   next_ = now + (redraws_ ? milliseconds(100)
                           : std::clamp(elapsed / 4, milliseconds(200), milliseconds(30'000)));

@@ -44,15 +44,18 @@ absl::StatusOr<std::vector<float>> WeightsToTune(Model model, const Settings& se
       embed.values.resize(size_t{1} * embed.shape[0] * settings.width);
     }
   }
-  if (model.policy == settings.policy && layout.Fits(model.tensors)) return model.Weights();
+  if (model.policy != settings.policy) {
+    return Invalid("--init_model: this is a ", AbslUnparseFlag(model.policy),
+                   " model, which does not fit --policy=", AbslUnparseFlag(settings.policy));
+  }
+  if (layout.Fits(model.tensors)) return model.Weights();
   if (!network.name.empty()) {
     return Invalid(
         "--init_model: its ", model.tensors.size(),
         " tensors must have the names, shapes and order of the ", layout.slots().size(),
         " of --network. To fine-tune ours, pass the model to Lookahead.__init__ in a subclass");
   }
-  return Invalid(
-      "--init_model: it does not fit this --policy, --width, --layers and --continuations");
+  return Invalid("--init_model: it does not fit this --width, --layers and --continuations");
 }
 
 absl::StatusOr<v1::Checkpoint> FirstCheckpoint(const Settings& settings,

@@ -30,7 +30,7 @@ def solve(kstep):
 
 @pytest.mark.parametrize("strictness", [1, 100])
 @pytest.mark.parametrize("method", ["auto", "walk", "tabu"])
-def test_a_shuffled_tour_is_the_shortest(solve, tmp_path, method, strictness):
+def test_a_shuffled_tour_is_the_shortest(kstep, solve, tmp_path, method, strictness):
     rng, m = np.random.default_rng(1), 9
     lengths = rng.integers(1, 100, (m, m)) * (1 - np.eye(m))
     tours = np.array([(0, *rest) for rest in itertools.permutations(range(1, m))])
@@ -39,6 +39,7 @@ def test_a_shuffled_tour_is_the_shortest(solve, tmp_path, method, strictness):
     penalty, order = 100 * strictness, rng.permutation(m * m)
     matrix = np.kron(lengths, np.roll(np.eye(m), 1, 1)) + penalty * squares(rows, 1)
     file = write_qubo(tmp_path / "tour.coo", matrix[order][:, order])
+    assert "a permutation of 9" in kstep("info", file).stdout
     answer = solve(file, f"--method={method}", "--steps=3000")
     assert answer["energy"] + 2 * m * penalty == shortest
     assert answer["method"] == method.replace("auto", "walk")
