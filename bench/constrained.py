@@ -105,7 +105,11 @@ def scheduling(rng: Generator) -> Model:
     lengths, machines = rng.integers(1, 5, jobs), np.arange(jobs) % 2
     ends = np.arange(times) + lengths[:, None]
     late = np.maximum(ends - rng.integers(5, 30, (jobs, 1)), 0) * rng.integers(1, 6, (jobs, 1))
-    starts, ends, owner = np.tile(np.arange(times), jobs), ends.ravel(), np.arange(jobs).repeat(times)
+    starts, ends, owner = (
+        np.tile(np.arange(times), jobs),
+        ends.ravel(),
+        np.arange(jobs).repeat(times),
+    )
     overlap = (starts[:, None] < ends) & (starts < ends[:, None])
     clash = overlap & (machines[owner][:, None] == machines[owner]) & (owner[:, None] < owner)
     return Model(np.diag(late.ravel()), late.max() + 1, one_hot(jobs, times), 1, clash)

@@ -45,7 +45,10 @@ def main() -> None:
     argparse.ArgumentParser(description=__doc__).parse_args()
     for name, case in CASES.items():
         cpu, gpu = (rate(*case, device) for device in ("cpu", "cuda"))
-        print(f"{name}: {cpu:.1f} updates a second on {CORES} cores; {gpu:.1f} with the GPU", flush=True)
+        print(
+            f"{name}: {cpu:.1f} updates a second on {CORES} cores; {gpu:.1f} with the GPU",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

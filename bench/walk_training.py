@@ -51,10 +51,14 @@ def main() -> None:
             shares = []
             for seed, baseline in zip(seeds, baselines, strict=True):
                 model = train(Path(folder), arm, seed, options.updates, options.jobs)
-                pairs = list(zip(merits(f"walk{budget},model={model}", seed), baseline, strict=True))
+                pairs = list(
+                    zip(merits(f"walk{budget},model={model}", seed), baseline, strict=True)
+                )
                 signs = [(a > b + 1e-6) - (a < b - 1e-6) for a, b in pairs]
                 shares.append([100 * signs.count(sign) / len(signs) for sign in (1, 0, -1)])
-            cells = [f"{mean(c):.0f} ({min(c):.0f} to {max(c):.0f})" for c in zip(*shares, strict=True)]
+            cells = [
+                f"{mean(c):.0f} ({min(c):.0f} to {max(c):.0f})" for c in zip(*shares, strict=True)
+            ]
             print("|", " | ".join([arm, *cells]), "|", flush=True)
 
 

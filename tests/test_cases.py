@@ -34,7 +34,9 @@ def test_the_optimum_is_found_and_proved(solve, name, flags, cut):
 
 
 @pytest.mark.parametrize("method", ["auto", "sweep"])
-@pytest.mark.parametrize("name, cut", [("long_range_ring.txt.gz", 12281170), ("one_hot.txt", 17760)])
+@pytest.mark.parametrize(
+    "name, cut", [("long_range_ring.txt.gz", 12281170), ("one_hot.txt", 17760)]
+)
 def test_small_couplings_are_not_drowned(solve, method, name, cut):
     for seed in range(1, 4):
         flags = [f"--method={method}", "--steps=3000", f"--seed={seed}"]

@@ -129,11 +129,13 @@ int64_t LocalSearch::SearchEased(Budget& budget, Random& random, const Listener&
                         Sweep(slice, random, hearer, cut);
                       }};
   std::optional<WalkSearch> search;
-  Contestant walk = {std::bind_front(&LocalSearch::PrepareWalk, this),
-                     [&](Budget& slice, const Listener& hearer, ScoredCut& cut) {
-                       if (!search) search.emplace(walked_.value(), steering, merge_, random);
-                       WalkInSweeps(*search, walked_.value(), slice, hearer, cut);
-                     }};
+  Contestant walk = {
+      std::bind_front(&LocalSearch::PrepareWalk, this),
+      [&](Budget& slice, const Listener& hearer, ScoredCut& cut) {
+        // Tabu search covers for the policy on problems unlike those it was trained on.
+        if (!search) search.emplace(walked_.value(), steering, merge_, random).AddRival(TabuRule);
+        WalkInSweeps(*search, walked_.value(), slice, hearer, cut);
+      }};
   if (eased_.has_equality() || !eased_.groups().members.empty()) {
     Race(walk, sweep, /*open=*/false, budget, listener, best);
   } else if (KeepsMostOff(eased_.graph())) {

@@ -21,6 +21,9 @@ constexpr double kLongestRun = 1000;
 // While merging gains more than the runs themselves, they grow only after this many gain nothing.
 constexpr int kPatience = 3;
 constexpr size_t kMergedRuns = 8;
+constexpr double kLeadersOdds = 3;  // Its moves for each one of the other steering's.
+
+bool StartsAtBest(int64_t run) { return run % 3 == 2; }
 
 // An equality's heavy variables, such as high slack bits, flip only under a penalty far softer than
 // suits the others. So this starts that soft, and is back at the steering's own halfway through.
@@ -43,13 +46,23 @@ double MovesFor(double passes, const WalkGraph& walked) {
 
 WalkSearch::WalkSearch(const WalkGraph& walked, Steering steering, bool merge, Random& random)
     : walked_(walked),
-      steering_(std::move(steering)),
+      drivers_{{std::move(steering)}},
       // A mix of two answers would break a permutation or an equality.
       merge_(merge && !walked.permutation && walked.loads.empty()),
       random_(random),
       walk_(walked),
       idle_runs_(merge_ ? 0 : kPatience),
       length_(std::max(kFirstRun * walked.span, MovesFor(3 * kRunPasses, walked))) {}
+
+void WalkSearch::AddRival(Steering rival) { drivers_.push_back({std::move(rival)}); }
+
+WalkSearch::Driver& WalkSearch::NextDriver() {
+  Driver &first = drivers_.front(), &rival = drivers_.back();
+  const double odds = first.best_cut == rival.best_cut  ? 1
+                      : first.best_cut > rival.best_cut ? kLeadersOdds
+                                                        : 1 / kLeadersOdds;
+  return rival.moves * odds < first.moves ? rival : first;
+}
 
 // A run that would leave only a short one after it takes all that is left.
 int64_t WalkSearch::NextLength(const Budget& budget) const {
@@ -61,8 +74,8 @@ int64_t WalkSearch::NextLength(const Budget& budget) const {
                              budget.steps_left());
 }
 
-ScoredCut WalkSearch::Run(Walk& walk, Budget& budget, const Listener& listener,
-                          const ScoredCut& best) {
+ScoredCut WalkSearch::Run(Walk& walk, const Steering& steering, Budget& budget,
+                          const Listener& listener, const ScoredCut& best) {
   Pacer pacer(budget);
   double unsampled = 0;
   const auto pace = [&](int moves) {
@@ -79,7 +92,7 @@ ScoredCut WalkSearch::Run(Walk& walk, Budget& budget, const Listener& listener,
   const auto time_moves = [&] {
     move_seconds_ = (budget.clock() - began) / std::max<int64_t>(budget.steps - steps_before, 1);
   };
-  if (runs_ % 3 == 2) {
+  if (StartsAtBest(runs_)) {
     walk.StartAt(best.sides, random_);
   } else {
     walk.StartAtRandom(random_);
@@ -87,7 +100,7 @@ ScoredCut WalkSearch::Run(Walk& walk, Budget& budget, const Listener& listener,
   walk.Settle(pace);
   if (runs_ == 0) time_moves();
   if (!budget.Spent())
-    walk.Run(runs_ % 3 == 1 ? Stiffening(steering_) : steering_, NextLength(budget), pace);
+    walk.Run(runs_ % 3 == 1 ? Stiffening(steering) : steering, NextLength(budget), pace);
   time_moves();
   return ScoredCut::Of(walked_.graph, walk.Best());
 }
@@ -112,14 +125,17 @@ void WalkSearch::CheckStructure(const ScoredCut& found, const Budget& budget) {
 void WalkSearch::Search(Budget& budget, const Listener& listener, ScoredCut& best) {
   for (; !budget.Spent() && budget.HasTimeFor(kRunPasses); ++runs_) {
     const int64_t steps_before = budget.steps;
-    ScoredCut found =
-        Run(free_walk_ && runs_ % 2 == 1 ? *free_walk_ : walk_, budget, listener, best);
+    Driver& driver = NextDriver();
+    ScoredCut found = Run(free_walk_ && runs_ % 2 == 1 ? *free_walk_ : walk_, driver.steering,
+                          budget, listener, best);
+    const auto moves = static_cast<double>(budget.steps - steps_before);
+    driver.moves += moves;
+    if (!StartsAtBest(runs_)) driver.best_cut = std::max(driver.best_cut, found.cut);
     if (listener.on_sample) listener.on_sample(found.sides);
     const double before = best.cut;
     if (found.cut > before) CheckStructure(found, budget);
     if (found.cut >= before) std::swap(found, best);
     const double unmerged = best.cut;
-    const auto moves = static_cast<double>(budget.steps - steps_before);
     if (merge_ && runs_ > 0) {
       if (recent_.size() == kMergedRuns) recent_.erase(recent_.begin());
       recent_.push_back(std::move(found));
@@ -129,7 +145,8 @@ void WalkSearch::Search(Budget& budget, const Listener& listener, ScoredCut& bes
     if (best.cut > before) listener.on_better(best.sides, budget.steps);
     idle_runs_ = best.cut - unmerged > unmerged - before ? 0 : idle_runs_ + 1;
     if (idle_runs_ >= kPatience && moves >= length_)
-      length_ = std::max(length_, std::min(length_ * kGrowth, kLongestRun * walked_.span));
+      length_ = std::max(length_, std::min(length_ * std::pow(kGrowth, 1.0 / drivers_.size()),
+                                           kLongestRun * walked_.span));
   }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <vector>
 
@@ -18,16 +19,27 @@ class WalkSearch {
   // into the best one.
   WalkSearch(const WalkGraph& walked, Steering steering, bool merge, Random& random);
 
+  // From now on, that steering makes some of the runs: most of them, if its answers are the better.
+  void AddRival(Steering rival);
+
   // Improves `best` until the budget is spent. A later call goes on from there.
   void Search(Budget& budget, const Listener& listener, ScoredCut& best);
 
  private:
+  struct Driver {
+    Steering steering;
+    double moves = 0;
+    double best_cut = -std::numeric_limits<double>::infinity();  // From a random start.
+  };
+
+  Driver& NextDriver();
   int64_t NextLength(const Budget& budget) const;
-  ScoredCut Run(Walk& walk, Budget& budget, const Listener& listener, const ScoredCut& best);
+  ScoredCut Run(Walk& walk, const Steering& steering, Budget& budget, const Listener& listener,
+                const ScoredCut& best);
   void CheckStructure(const ScoredCut& found, const Budget& budget);
 
   const WalkGraph& walked_;
-  const Steering steering_;
+  std::vector<Driver> drivers_;
   const bool merge_;
   Random& random_;
   Walk walk_;

@@ -6,13 +6,14 @@
 namespace kstep {
 namespace {
 
-// By TabuKind.
+// By TabuKind. A field that means nothing to a kind has drifted at random.
 constexpr TabuTuning kTunings[] = {
-    {25, 25, 0.8f, 0.7f, 0.05f, 0.01f, 0.1f, 0, 0, 0},
-    {8, 2, 0, 0.7f, 0.05f, 0.03f, 0.1f, 0, 0, 0},
-    {8, 3, 0, 0.7f, 0.05f, 0.03f, 0.1f, 0, 0.5f, 0.05f},
-    {8, 0.5f, 0, 0.7f, 0.05f, 0.03f, 0.1f, 0.5f, 0, 0},
-    {12, 0.5f, 0.5f, 0.7f, 0.05f, 0.03f, 0.1f, 0, 0, 0},
+    {16.2f, 10.9f, 0.516f, 1.47f, 0.0444f, 0.143f, 0.0778f, 0.336f, 0.361f, 0.0694f},     // flips
+    {14.3f, 0.0275f, 0.254f, 0.453f, 0.0270f, 0.133f, 0.196f, 0.239f, 0.680f, 0.00700f},  // few on
+    {8.04f, 5.00f, 0.0861f, 1.42f, 0.0311f, 0.0134f, 0.0830f, 0.368f, 0.368f, 0.169f},   // equality
+    {9.84f, 1.42f, 0.0405f, 0.333f, 0.0484f, 0.0902f, 0.0298f, 0.237f, 0.675f, 0.379f},  // groups
+    {3.85f, 0.211f, 0.143f, 0.144f, 0.138f, 0.268f, 0.0988f, 0.221f, 0.329f,
+     0.196f},  // permutation
 };
 
 }  // namespace

@@ -167,7 +167,7 @@ void Walk::Settle(const Pace& pace) {
     Step();
     if (!pace(1)) return;
   } while (state_.moves - state_.best_move < kSettlingMoves);
-  if (!measured_) MeasureUnit(pace);
+  MeasureUnit(pace);
   state_.tally = {};
 }
 
@@ -198,7 +198,6 @@ void Walk::MeasureUnit(const Pace& pace) {
         std::accumulate(swings.begin(), swings.end(), 0.f) / static_cast<float>(swings.size());
   }
   wall_ = static_cast<float>(std::min(sizes / kMeasuredMoves / state_.unit, 1e9));
-  measured_ = true;
 }
 
 void Walk::Learn() {

@@ -37,8 +37,7 @@ class Walk {
   void StartAt(const Sides& sides, Random& random);
   void StartAtRandom(Random& random);
 
-  // Climbs until that stops paying. The first time, it then measures the unit by a short tabu
-  // search.
+  // Climbs until that stops paying. It then measures the unit by a short tabu search.
   void Settle(const Pace& pace);
 
   // Makes `length` moves, or fewer if `pace` says so.
@@ -73,7 +72,6 @@ class Walk {
   const WalkGraph& graph_;
   WalkState state_;
   Experience experience_;
-  bool measured_ = false;
   float wall_ = 1;
   float mood_ = 0;
 };

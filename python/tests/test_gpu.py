@@ -22,7 +22,9 @@ def test_the_gradients_are_the_cpus_and_training_learns(tmp_path, network, actor
     gpu = kstep.train(network, run_dir=tmp_path / "gpu", device="cuda", **settings).metrics
     for key in "loss_il", "norm_il", "norm_rl":
         assert gpu[0][key] == pytest.approx(cpu[0][key], rel=0.01)
-    assert gpu[-1]["accuracy_local"] > max(gpu[0]["accuracy_local"], cpu[-1]["accuracy_local"] - 0.05)
+    assert gpu[-1]["accuracy_local"] > max(
+        gpu[0]["accuracy_local"], cpu[-1]["accuracy_local"] - 0.05
+    )
 
 
 def test_a_run_moves_between_devices_and_its_model_predicts_alike_on_both(tmp_path):
