@@ -84,7 +84,7 @@ absl::Status MemoryBudget::Wait(std::unique_lock<std::mutex>& lock, const StopCh
                                 const std::function<bool()>& ready) {
   while (!changed_.wait_for(lock, kBetweenChecks, ready)) {
     lock.unlock();
-    const bool stopped = stop();
+    const bool stopped = stop && stop();
     lock.lock();
     if (stopped) return Stopped();
   }
