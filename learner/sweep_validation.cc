@@ -28,7 +28,7 @@ class SweepValidation : public Validation {
     std::array<std::pair<double, double>, kValidationGraphs> cuts;
     const auto compare = [&](size_t index, const StopCheck& stop_item) {
       Random random({kValidationStream, settings_.seed, index});
-      const Graph graph = CoreOf(graphs_.Draw(random)->graph());
+      const Graph graph = SweptForm(CoreOf(graphs_.Draw(random)->graph()), graphs_);
       const SweepGraph swept(graph);
       Annealing annealing(swept);
       SweepPolicy policy(swept, shared);

@@ -98,7 +98,7 @@ def test_the_default_method_finds_a_planted_bisection(kstep, tmp_path):
     )
     answer = json.loads(kstep("solve", path, "--problem=bisection", "--steps=200", "--json").stdout)
     assert answer["cut"] <= planted and answer["imbalance"] == 0
-    assert (answer["method"], answer["steps"], answer["ended_by"]) == ("tabu", 200, "steps")
+    assert (answer["method"], answer["steps"], answer["ended_by"]) == ("walk", 200, "steps")
     assert json.loads(kstep("solve", path, "--steps=10", "--json").stdout)["method"] == "sweep"
 
 

@@ -47,7 +47,9 @@ def test_a_model_fine_tuned_on_files_solves(train, kstep, root, tmp_path):
 
     def cut(*flags):
         graph = graphs / "independent_set.0"
-        return json.loads(kstep("solve", graph, "--steps=40", "--json", *flags).stdout)["cut"]
+        return json.loads(
+            kstep("solve", graph, "--method=sweep", "--steps=40", "--json", *flags).stdout
+        )["cut"]
 
     assert cut(f"--model={tmp_path}/run/model.kstep") > cut()
 

@@ -5,6 +5,7 @@
 #include "common/base/status.h"
 #include "common/solve/reduce.h"
 #include "common/solve/sweep_policy.h"
+#include "common/walk/eased.h"
 #include "common/wire/graph_hash.h"
 #include "common/work/evolution.h"
 
@@ -76,8 +77,8 @@ class SweepTask : public Task {
   std::array<double, kReplicas> RollOut(const SweepPolicy::Weights& weights, double progress,
                                         Random& random) const {
     const std::shared_ptr<const Problem> drawn = graphs_.Draw(random);
-    const Graph graph =
-        random.Below(kUnreducedOneIn) == 0 ? drawn->graph() : CoreOf(drawn->graph());
+    const Graph graph = SweptForm(
+        random.Below(kUnreducedOneIn) == 0 ? drawn->graph() : CoreOf(drawn->graph()), graphs_);
     const SweepGraph swept(graph);
     SweepPolicy policy(swept, weights);
     const int64_t sweeps = std::llround(DrawLength(settings_.sweeps, progress, random));
@@ -95,6 +96,12 @@ class SweepTask : public Task {
 Graph CoreOf(const Graph& graph) {
   const Reduction<double> reduction(graph);
   return reduction.core().edges() > 0 ? reduction.core() : graph;
+}
+
+Graph SweptForm(Graph graph, const ProblemSource& source) {
+  // Random Max-Cut has no penalties.
+  if (source.own.empty() && graph.linear().empty()) return graph;
+  return EasedGraph(graph).graph();
 }
 
 std::unique_ptr<Task> MakeSweepTask(const Settings& settings, ProblemSource graphs) {

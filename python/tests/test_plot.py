@@ -36,7 +36,9 @@ def test_one_command_draws_a_real_run(tmp_path):
     )
     assert imread(tmp_path / "curves.png").std() > 0.05
     drawn = curves(plot.draw({"run": plot.read_metrics(tmp_path / "run")}))
-    assert set(drawn) == {panel.title for panel in plot.PANELS if "annealing" not in panel.title}
+    assert set(drawn) == {
+        p.title for p in plot.PANELS if not p.title.endswith(("annealing", "tabu search"))
+    }
 
 
 def test_each_run_shows_what_it_has(tmp_path):
