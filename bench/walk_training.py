@@ -32,8 +32,8 @@ def train(folder: Path, arm: str, seed: int, updates: int, jobs: int) -> Path:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("problems", type=Path)
-    parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--updates", type=int, default=300)
+    parser.add_argument("--seeds", type=int, default=2)
+    parser.add_argument("--updates", type=int, default=400)
     parser.add_argument("--moves", type=int, default=50_000)
     parser.add_argument("--jobs", type=int, default=2)
     options = parser.parse_args()
