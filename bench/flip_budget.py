@@ -4,6 +4,7 @@ import argparse
 import csv
 from pathlib import Path
 from statistics import mean
+from typing import Any
 
 import programs  # noqa: F401
 from instances import Instance, name_of
@@ -15,7 +16,12 @@ RUNS = 50
 
 def best_cut(path: Path, method: str) -> float:
     graph, problem = Instance(path), kstep.read(path)
-    options = {"method": method, "steps": 2 * graph.size, "reduce": False, "merge": False}
+    options: dict[str, Any] = {
+        "method": method,
+        "steps": 2 * graph.size,
+        "reduce": False,
+        "merge": False,
+    }
     answers = [kstep.solve(problem, seed=seed, **options) for seed in range(1, RUNS + 1)]
     return graph.merit(max(answers, key=lambda answer: answer.cut).array)
 

@@ -90,13 +90,9 @@ Point Tune(const Settings& settings, TabuKind kind, ThreadPool& pool) {
   return mean;
 }
 
-}  // namespace
-}  // namespace kstep
-
-int main(int argc, char** argv) {
-  using namespace kstep;
+void TuneAll(std::span<char*> flags) {
   SettingsText text = {{"policy", "walk"}};
-  for (const char* flag : std::span(argv, argc).subspan(1))
+  for (const char* flag : flags)
     text.insert(
         std::pair<std::string, std::string>(absl::StrSplit(absl::StripPrefix(flag, "--"), '=')));
   const Settings settings = FromText(text).value();
@@ -109,3 +105,8 @@ int main(int argc, char** argv) {
     std::fflush(stdout);
   }
 }
+
+}  // namespace
+}  // namespace kstep
+
+int main(int argc, char** argv) { kstep::TuneAll(std::span(argv, argc).subspan(1)); }
