@@ -31,10 +31,6 @@ bool AllBelow(const std::vector<float>& values, float bound) {
   return std::ranges::all_of(values, [&](float value) { return std::abs(value) < bound; });
 }
 
-double Progress(const Settings& settings, int64_t update) {
-  return std::min(1.0, static_cast<double>(update) / settings.schedule_updates);
-}
-
 Metrics MetricsOf(const Losses& losses, const Balanced& balanced, double rate, int64_t skipped) {
   return {{"loss_il", losses.imitation.value}, {"loss_rl", losses.reinforcement.value},
           {"norm_il", balanced.norm_il},       {"norm_rl", balanced.norm_rl},
@@ -47,7 +43,7 @@ Metrics MetricsOf(const Losses& losses, const Balanced& balanced, double rate, i
 
 double LearningRate(const Settings& settings, int64_t update) {
   return settings.learning_rate * std::min(1.0, (update + 1) / kWarmUpUpdates) *
-         std::max(kLowestRate, 1 - Progress(settings, update)) /
+         std::max(kLowestRate, 1 - settings.Progress(update)) /
          std::sqrt(1 + update / kSlowDownUpdates);
 }
 
@@ -84,7 +80,7 @@ TrainedWeights::TrainedWeights(const Settings& settings, const Layout& layout,
 Metrics TrainedWeights::Update(const Losses& losses) {
   const Balanced balanced =
       BalanceGradients(losses.imitation.gradient, losses.reinforcement.gradient, settings_,
-                       Progress(settings_, updates_));
+                       settings_.Progress(updates_));
   const double rate = LearningRate(settings_, updates_);
   std::vector<float> next = *current();
   // With the rate in its range, such a step cannot overflow.

@@ -1,5 +1,6 @@
 #include "common/settings/settings.h"
 
+#include <algorithm>
 #include <type_traits>
 
 #include "common/base/status.h"
@@ -139,6 +140,10 @@ ProblemSource Settings::Source(std::vector<Problem> own) const {
   for (Problem& problem : own)
     source.own.push_back(std::make_shared<const Problem>(std::move(problem)));
   return source;
+}
+
+double Settings::Progress(int64_t update) const {
+  return std::min(1.0, static_cast<double>(update) / schedule_updates);
 }
 
 SettingsText ToText(const Settings& settings) {

@@ -46,21 +46,22 @@ absl::StatusOr<Searches> Searches::Create(const Problem& problem, const SolveOpt
   const bool automatic = method == Method::kAuto;
   if (automatic && options.model && options.model->policy == PolicyKind::kLookahead)
     return Invalid("`model`: this is a lookahead model, which needs `method=policy`");
-  const bool walks = options.model && options.model->policy == PolicyKind::kWalk;
+  // Under kAuto, the user's model replaces only the built-in one of its own kind.
+  const auto model_for = [&](PolicyKind kind, absl::string_view built_in) -> const Model& {
+    const bool given = options.model && (!automatic || options.model->policy == kind);
+    return given ? *options.model : BuiltInModel(built_in);
+  };
   if (automatic || method == Method::kSweep) {
-    const Model& model =
-        options.model && !(automatic && walks) ? *options.model : BuiltInModel(kSweepModel);
+    const Model& model = model_for(PolicyKind::kSweep, kSweepModel);
     KSTEP_ASSIGN_OR_RETURN(const auto parameters, At("`model`", SweepParameters(model)));
     searches.policies_.sweep = SweepPolicy::Shared(parameters);
   }
   if (automatic || method == Method::kWalk) {
-    const Model& model =
-        options.model && (!automatic || walks) ? *options.model : BuiltInModel(kWalkModel);
+    const Model& model = model_for(PolicyKind::kWalk, kWalkModel);
     KSTEP_ASSIGN_OR_RETURN(searches.policies_.walk, At("`model`", WalkParameters(model)));
   }
   if (method == Method::kPolicy) {
-    const Model& model =
-        options.model ? *options.model : BuiltInModel(LookaheadModelFor(problem, options.k));
+    const Model& model = model_for(PolicyKind::kLookahead, LookaheadModelFor(problem, options.k));
     KSTEP_ASSIGN_OR_RETURN(searches.lookahead_, At("`model`", LookaheadPolicy::FromModel(model)));
     KSTEP_RETURN_IF_ERROR(searches.lookahead_.CheckTask(options.k, searches.lookahead_.exactly()));
   }

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <utility>
 
-#include "common/graph/descend.h"
 #include "common/solve/merge.h"
 
 namespace kstep {
@@ -28,8 +27,8 @@ bool StartsAtBest(int64_t run) { return run % 3 == 2; }
 // An equality's heavy variables, such as high slack bits, flip only under a penalty far softer than
 // suits the others. So this starts that soft, and is back at the steering's own halfway through.
 Steering Stiffening(const Steering& steering) {
-  return [&](const Walk& walk, float progress, int64_t length, Random& random) {
-    WalkRule rule = steering(walk, progress, length, random);
+  return [&](const Walk& walk, float progress, int64_t length) {
+    WalkRule rule = steering(walk, progress, length);
     const WalkGraph& walked = walk.graph();
     if (walked.loads.empty()) return rule;
     rule.stiffness *=

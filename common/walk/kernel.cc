@@ -17,7 +17,7 @@
 namespace kstep {
 namespace {
 
-constexpr SlotIndex kFanOut = 64;
+constexpr SlotIndex kFanOut = WalkGraph::kFanOut;
 // Slot s reads the noise at (s mod kNoiseWrap) + an offset. Offsets stay within a window of the
 // table until the next rule, so that they stay in the cache.
 constexpr uint32_t kNoiseWrap = 8192, kNoiseWindow = 1024;
@@ -161,8 +161,6 @@ class Stepper {
   }
 
  private:
-  uint32_t GroupOf(SlotIndex slot) const { return graph_.group_of_block[slot / WalkGraph::kBlock]; }
-
   HWY_INLINE Floats BiasAndNoise(SlotIndex i) const {
     const Floats noise = hn::LoadU(d, noise_ + i % kNoiseWrap);
     return hn::Add(hn::Load(d, biases_ + i), hn::Mul(noise, hn::Set(d, rule_.noise)));
@@ -256,7 +254,7 @@ class Stepper {
   HWY_INLINE void Touch(SlotIndex slot) {
     float gain = static_cast<float>(fields_[slot]) * signs_[slot];
     if (slot < graph_.first_free) {
-      const uint32_t group = GroupOf(slot);
+      const uint32_t group = graph_.GroupOf(slot);
       const SlotIndex holder = state_.holders[group];
       if (slot == holder) return TouchGroup(group);
       gain = static_cast<float>(fields_[slot] - fields_[holder]) + state_.leaving[group];
@@ -345,7 +343,7 @@ class Stepper {
   }
 
   void Reassign(SlotIndex slot) {
-    const uint32_t group = GroupOf(slot);
+    const uint32_t group = graph_.GroupOf(slot);
     const SlotIndex holder = std::exchange(state_.holders[group], slot);
     ++state_.counts[slot];
     SetBar(slot, kBarred);

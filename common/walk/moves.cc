@@ -6,10 +6,6 @@
 namespace kstep {
 namespace {
 
-uint32_t GroupOf(const WalkGraph& graph, SlotIndex slot) {
-  return slot < graph.first_free ? graph.group_of_block[slot / WalkGraph::kBlock] : Groups::kNone;
-}
-
 double LoadOf(const WalkGraph& graph, Move::Flip flip) {
   return graph.loads.empty() ? 0 : flip.sign * graph.equality.loads[flip.slot];
 }
@@ -57,7 +53,7 @@ std::vector<Move> AllowedMoves(const Walk& walk) {
   const WalkState& state = walk.state();
   const auto open = [&](SlotIndex slot) {
     return state.bars[slot] == 0 &&
-           (slot >= graph.first_free || state.locks[GroupOf(graph, slot)] == 0);
+           (slot >= graph.first_free || state.locks[graph.GroupOf(slot)] == 0);
   };
   std::vector<Move> moves;
   for (SlotIndex slot = 0; slot < graph.slots(); ++slot) {
@@ -66,7 +62,7 @@ std::vector<Move> AllowedMoves(const Walk& walk) {
       moves.push_back(MoveOf(walk, {{slot, static_cast<int>(state.signs[slot])}}));
       continue;
     }
-    const uint32_t row = GroupOf(graph, slot);
+    const uint32_t row = graph.GroupOf(slot);
     const SlotIndex holder = state.holders[row], first = graph.groups[row].first;
     if (!graph.permutation) {
       moves.push_back(MoveOf(walk, {{holder, -1}, {slot, 1}}));
@@ -92,8 +88,8 @@ void AddMoves(const Walk& walk, std::span<const Move> moves, int steps, States& 
       double& coupling = couplings[i * count + j];
       for (const Move::Flip a : moves[i].flips()) {
         for (const Move::Flip b : moves[j].flips()) {
-          const bool shared =
-              a.slot < graph.first_free && GroupOf(graph, a.slot) == GroupOf(graph, b.slot);
+          const bool shared = std::max(a.slot, b.slot) < graph.first_free &&
+                              graph.GroupOf(a.slot) == graph.GroupOf(b.slot);
           coupling += shared ? NAN : Interference(graph, a, b) / 2;
         }
       }

@@ -109,7 +109,7 @@ void WalkPass::AddGradient(const WalkRule& derivatives, std::span<float> gradien
 }
 
 Steering WalkPolicy(std::span<const float> weights) {
-  return [weights](const Walk& walk, float progress, int64_t length, Random&) {
+  return [weights](const Walk& walk, float progress, int64_t length) {
     return WalkPass(weights, InputsOf(walk, progress, length)).rule();
   };
 }

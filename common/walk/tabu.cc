@@ -41,7 +41,7 @@ WalkRule TabuRuleWith(const TabuTuning& tuning, const Walk& walk) {
           .price_rate = std::min(tuning.price_rate, 1.f)};
 }
 
-WalkRule TabuRule(const Walk& walk, float, int64_t, Random&) {
+WalkRule TabuRule(const Walk& walk, float, int64_t) {
   return TabuRuleWith(kTunings[static_cast<int>(KindOf(walk))], walk);
 }
 

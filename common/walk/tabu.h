@@ -26,6 +26,6 @@ struct TabuTuning {
 WalkRule TabuRuleWith(const TabuTuning& tuning, const Walk& walk);
 
 // A Steering, with the tuning for the walk's kind.
-WalkRule TabuRule(const Walk& walk, float progress, int64_t length, Random& random);
+WalkRule TabuRule(const Walk& walk, float progress, int64_t length);
 
 }  // namespace kstep

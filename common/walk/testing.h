@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "absl/flags/marshalling.h"
 #include "common/graph/generate.h"
 
 namespace kstep {

@@ -8,7 +8,6 @@
 namespace kstep {
 namespace {
 
-constexpr size_t kTreeFanOut = 64;
 constexpr int kSettlingMoves = 16;  // With no better value, after which a climb is over.
 constexpr int kMeasuredMoves = 128;
 // A rule lasts for this many moves, or for this share of the span if that is more.
@@ -25,9 +24,10 @@ constexpr WalkRule kClimbing = {.tenure_off = 2, .tenure_on = 1, .noise = 1e-4f,
 
 Walk::Walk(const WalkGraph& graph) : graph_(graph) {
   state_.unit = graph.typical_cost;
-  for (size_t size = graph.slots();; size = (size / kTreeFanOut + kTreeFanOut - 1) & -kTreeFanOut) {
+  constexpr size_t kFanOut = WalkGraph::kFanOut;
+  for (size_t size = graph.slots();; size = (size / kFanOut + kFanOut - 1) & -kFanOut) {
     state_.tree.emplace_back(size, kBarred);
-    if (!graph.uses_tree || size <= kTreeFanOut) break;
+    if (!graph.uses_tree || size <= kFanOut) break;
   }
   state_.leaving.resize(graph.groups.size());
   state_.next_due.resize(graph.slots() + graph.groups.size());
@@ -218,8 +218,7 @@ void Walk::Run(const Steering& steering, int64_t length, const Pace& pace) {
     Learn();
     if (rules % kRulesInMood == 0) mood_ = static_cast<float>(state_.random.Gaussian());
     const int64_t end = std::min(done + rule_moves, length);
-    Adopt(steering(*this, static_cast<float>(done + end) / static_cast<float>(2 * length), length,
-                   state_.random));
+    Adopt(steering(*this, static_cast<float>(done + end) / static_cast<float>(2 * length), length));
     while (done < end) {
       const auto moves = static_cast<int>(std::min<int64_t>(end - done, kMovesAtOnce));
       MakeMoves(graph_, moves, state_);

@@ -20,8 +20,7 @@ struct Experience {
 class Walk;
 
 // Gives the rule for the next moves. `progress` goes from 0 to 1 over a run of `length` moves.
-using Steering =
-    std::function<WalkRule(const Walk& walk, float progress, int64_t length, Random& random)>;
+using Steering = std::function<WalkRule(const Walk& walk, float progress, int64_t length)>;
 
 // A copy goes on by itself from the same state.
 class Walk {

@@ -11,7 +11,6 @@ namespace {
 
 constexpr int kFieldBits = 29;  // So that differences of fields fit too.
 constexpr size_t kDenseOneIn = 12;
-constexpr SlotIndex kTreeFanOut = 64;
 
 SlotIndex RoundUp(size_t count, SlotIndex step) { return (count + step - 1) / step * step; }
 
@@ -31,7 +30,7 @@ void LayOut(const Groups& found, WalkGraph& walked) {
     if (group_of[v] == Groups::kNone) vertices.push_back(v);
   }
   walked.free_end = vertices.size();
-  vertices.resize(RoundUp(vertices.size(), kTreeFanOut), WalkGraph::kNoVertex);
+  vertices.resize(RoundUp(vertices.size(), WalkGraph::kFanOut), WalkGraph::kNoVertex);
 }
 
 // The graph's terms by slot, less the penalties.
@@ -80,7 +79,7 @@ class Objective {
   }
 
   const WalkGraph::Group& GroupOf(SlotIndex slot) const {
-    return walked_.groups[walked_.group_of_block[slot / WalkGraph::kBlock]];
+    return walked_.groups[walked_.GroupOf(slot)];
   }
 
   bool Exclusive(SlotIndex a, SlotIndex b) const {

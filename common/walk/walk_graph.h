@@ -33,6 +33,7 @@ using SlotIndex = uint32_t;
 
 struct WalkGraph {
   static constexpr SlotIndex kBlock = 16;
+  static constexpr SlotIndex kFanOut = 64;  // Of the tree of scores. The slots fill its nodes.
   static constexpr Vertex kNoVertex = UINT32_MAX;
 
   struct Arc {
@@ -49,6 +50,8 @@ struct WalkGraph {
   WalkGraph(const Graph& graph, const Groups& found);
 
   SlotIndex slots() const { return vertices.size(); }
+  // The slot is below first_free.
+  uint32_t GroupOf(SlotIndex slot) const { return group_of_block[slot / kBlock]; }
   std::span<const Arc> ArcsOf(SlotIndex slot) const {
     return {arcs.data() + offsets[slot], offsets[slot + 1] - offsets[slot]};
   }

@@ -34,7 +34,7 @@ PerturbedWeights::PerturbedWeights(const Settings& settings, UnitId unit, int ru
                                    std::span<const float> weights)
     : weights_(weights),
       size_(static_cast<float>(settings.perturbation *
-                               std::lerp(1.0, kLastPerturbation, ProgressOf(settings, unit)))),
+                               std::lerp(1.0, kLastPerturbation, settings.Progress(unit.update)))),
       raised_(weights.size()) {
   Random random({kTrainingStream, settings.seed, static_cast<uint64_t>(unit.update),
                  static_cast<uint64_t>(unit.index), static_cast<uint64_t>(run)});
@@ -42,10 +42,6 @@ PerturbedWeights::PerturbedWeights(const Settings& settings, UnitId unit, int ru
     const auto half = static_cast<uint32_t>(random.Below(1 << kMirroredPairs));
     bits = half | ~half << kMirroredPairs;
   }
-}
-
-double ProgressOf(const Settings& settings, UnitId unit) {
-  return std::min(1.0, static_cast<double>(unit.update) / settings.schedule_updates);
 }
 
 double DrawLength(Range<int> lengths, double progress, Random& random) {

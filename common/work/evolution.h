@@ -31,9 +31,6 @@ class PerturbedWeights {
   std::vector<uint32_t> raised_;
 };
 
-// From 0 to 1 over the schedule.
-double ProgressOf(const Settings& settings, UnitId unit);
-
 // Draws a run's length on a logarithmic scale, the longer ones more often: a policy stalls on runs
 // longer than it has met. Early in training, to save time, the longest are left out.
 double DrawLength(Range<int> lengths, double progress, Random& random);

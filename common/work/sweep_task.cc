@@ -36,7 +36,7 @@ class SweepTask : public Task {
       for (size_t i = 0; i < weights.size(); ++i) {
         for (int r = 0; r < kReplicas; ++r) by_replica[i][r] = perturbed.At(i, r);
       }
-      const auto cuts = RollOut(by_replica, ProgressOf(settings_, unit), random);
+      const auto cuts = RollOut(by_replica, settings_.Progress(unit.update), random);
       output.rollouts.mutable_cuts()->Add(cuts.begin(), cuts.end());
     }
     return output;

@@ -74,12 +74,12 @@ void WalkCandidates::Collect(Walk walk, std::span<const float> weights, double s
   const int64_t first = walk.state().moves, length = std::llround(spans * walk.graph().span);
   const Steering policy = WalkPolicy(weights);
   int noted = 0;
-  const auto noting = [&](const Walk& now, float progress, int64_t, Random& random) {
+  const auto noting = [&](const Walk& now, float progress, int64_t) {
     if ((now.state().moves - first) * count >= noted * length) {
       Note(now, weights, progress, length);
       ++noted;
     }
-    return policy(now, progress, length, random);
+    return policy(now, progress, length);
   };
   walk.Run(noting, length, [&](int) { return noted < count; });
 }

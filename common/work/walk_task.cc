@@ -34,7 +34,7 @@ class WalkTask : public Task {
     WalkCandidates candidates(settings_.k);
     for (int run = 0; run < settings_.unit_runs; ++run) {
       const SettledWalk start(problems_.Draw(random)->graph(), random);
-      const double spans = DrawLength(settings_.flips, ProgressOf(settings_, unit), random);
+      const double spans = DrawLength(settings_.flips, settings_.Progress(unit.update), random);
       if (settings_.imitates()) {
         const int wanted = (settings_.unit_labels + settings_.unit_runs - 1) / settings_.unit_runs;
         candidates.Collect(start.walk, weights, spans, wanted);
