@@ -27,7 +27,7 @@ endif()
 # In include order: a folder may use only those before it (see docs/architecture.md).
 set(folders
   common/base common/graph common/formats common/search common/policy proto common/model
-  common/walk common/solve common/evaluation common/process common/flags common/module
+  common/sweep common/walk common/solve common/evaluation common/process common/flags common/module
   common/settings common/wire common/work common/rpc common/monitor oracle_service cli actor learner)
 if(KSTEP_PYTHON)
   list(APPEND folders python)

@@ -1,6 +1,7 @@
 """Benchmark problems, read and scored without kstep, so that they can check it."""
 
 import gzip
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +33,21 @@ class Instance:
         s = x if self.vartype == "BINARY" else 2 * x - 1
         return -float(self.weights @ np.where(self.u == self.v, s[self.u], s[self.u] * s[self.v]))
 
+    def write_as_cut(self, path: Path) -> None:
+        """As Max-Cut in Gset's format. One more vertex, the last, is on the side of the values 0 or -1."""
+        loops = self.u == self.v
+        u, v, weights = self.u[~loops], self.v[~loops], self.weights[~loops]
+        fields = np.bincount(self.u[loops], self.weights[loops], self.size)
+        if self.vartype == "BINARY":
+            fields = 2 * fields + np.bincount(np.r_[u, v], np.r_[weights, weights], self.size)
+        spokes = np.flatnonzero(fields)
+        rows = np.r_[
+            np.c_[u + 1, v + 1, weights],
+            np.c_[spokes + 1, np.full(len(spokes), self.size + 1), -fields[spokes]],
+        ]
+        np.savetxt(path, rows, "%d %d %.17g", header=f"{self.size + 1} {len(rows)}", comments="")
+
+    @cached_property
     def bqm(self) -> Any:
         import dimod
 
@@ -40,3 +56,8 @@ class Instance:
         quadratic = self.u[~loops], self.v[~loops], self.weights[~loops]
         vartype = self.vartype or "SPIN"
         return dimod.BQM.from_numpy_vectors(linear, quadratic, 0, vartype)
+
+
+@lru_cache(maxsize=1)
+def read_instance(path: Path) -> Instance:
+    return Instance(path)

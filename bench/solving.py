@@ -1,8 +1,9 @@
 """Runs solvers over a folder of problems, and reports their gaps to the best known values.
 
 An arm is METHOD@SECONDS, with any flags of `kstep solve` after commas: sweep@1, or
-anneal@2,nomerge,noreduce, or sweep@0.6,threads=2. The methods dwave_anneal and dwave_tabu are
-dwave-samplers', and openjij is OpenJij's annealing. Every cut or energy is recomputed here.
+anneal@2,nomerge,noreduce, or sweep@0.6,threads=2. The method `release` is the default method of the
+kstep in --release. dwave_anneal and dwave_tabu are dwave-samplers', openjij is OpenJij's annealing,
+and bifurcation is the simulated-bifurcation package's. Every cut or energy is recomputed here.
 """
 
 import argparse
@@ -11,30 +12,25 @@ import json
 import multiprocessing
 import os
 import subprocess
+import tempfile
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from instances import Instance, name_of
-from numpy.typing import NDArray
+from instances import name_of, read_instance
+from peers import MOST_VERTICES, PEERS, Answer, run_peer
 from programs import KSTEP
-from solving_report import Result, add_report_arguments, read_results, report
-
-# dwave-samplers' tabu search holds the graph as several dense matrices.
-MOST_TABU_VERTICES = 3000
-# Annealing takes sweeps and no time limit, so it is run again until it fills the time.
-MOST_FITTING_RUNS = 8
+from solving_report import Result, add_report_arguments, read_best_known, read_results, report
 
 
-Answer = tuple[NDArray[Any], float]  # Sides, and the seconds that they took.
-
-
-def run_kstep(path: Path, method: str, seconds: float, flags: list[str], seed: int) -> Answer:
-    command = [str(KSTEP), "solve", str(path), "--json", "--threads=1"]
-    command += [f"--method={method}", f"--time_limit={seconds}", f"--seed={seed}"]
-    command += ["--log_level=error", *(f"--{flag}" for flag in flags)]
-    answer = json.loads(subprocess.check_output(command))
+def run_kstep(program: Path, path: Path, seconds: float, flags: list[str], seed: int) -> Answer:
+    command = [str(program), "solve", str(path), "--json", "--threads=1"]
+    command += [f"--time_limit={seconds}", f"--seed={seed}", *(f"--{flag}" for flag in flags)]
+    ran = subprocess.run(command, capture_output=True, text=True)
+    if ran.returncode != 0:
+        raise RuntimeError(ran.stderr)
+    answer = json.loads(ran.stdout)
     named = answer.get("sides") or answer["values"]
     places = np.array(list(map(int, named))) - ("sides" in answer)
     values = np.zeros(places.max() + 1)
@@ -42,52 +38,35 @@ def run_kstep(path: Path, method: str, seconds: float, flags: list[str], seed: i
     return values, answer["seconds"]
 
 
-def anneal(graph: Instance, model: Any, method: str, sweeps: int, seed: int) -> tuple[Any, float]:
-    """One read, and the seconds of its sampling."""
-    if method == "openjij":
-        import openjij
-
-        samples = openjij.SASampler().sample(model, num_sweeps=sweeps, seed=seed)
-        return samples, samples.info["execution_time"] / 1e6
-    from dwave.samplers import SimulatedAnnealingSampler
-
-    # Our range of temperatures, which suits spin glasses better than its own default.
-    scale = np.sqrt(2 * (graph.weights**2).sum() / graph.size)
-    betas = None if graph.vartype == "BINARY" else (1 / (0.65 * scale), 1 / (0.08 * scale))
-    sampler = SimulatedAnnealingSampler()
-    samples = sampler.sample(model, num_sweeps=sweeps, beta_range=betas, seed=seed)
-    return samples, samples.info["timing"]["sampling_ns"] / 1e9
+def run_release(program: Path, path: Path, seconds: float, flags: list[str], seed: int) -> Answer:
+    """It knows Max-Cut alone."""
+    graph = read_instance(path)
+    if not graph.vartype:
+        return run_kstep(program, path, seconds, flags, seed)
+    with tempfile.TemporaryDirectory() as folder:
+        graph.write_as_cut(cut := Path(folder) / "graph.txt")
+        sides, took = run_kstep(program, cut, seconds, flags, seed)
+    return sides[:-1] != sides[-1], took
 
 
-def run_peer(graph: Instance, method: str, seconds: float, seed: int) -> Answer:
-    """Only the sampling counts: not building the model, nor finding how many sweeps fit."""
-    model = graph.bqm()
-    if method == "dwave_tabu":
-        from dwave.samplers import TabuSampler
-
-        samples = TabuSampler().sample(model, timeout=round(1000 * seconds), seed=seed)
-    else:
-        sweeps = 10
-        for attempt in range(MOST_FITTING_RUNS):
-            samples, took = anneal(graph, model, method, sweeps, seed)
-            if attempt > 1 and 0.95 < took / seconds < 1.2:
-                break
-            sweeps = max(10, round(sweeps * (seconds if attempt else seconds / 3) / took))
-        seconds = took
-    return np.array([samples.first.sample[v] for v in range(graph.size)]), seconds
-
-
-def run(job: tuple[Path, int, str]) -> Result | None:
+def run(
+    release: Path | None, targets: dict[str, float], job: tuple[Path, int, str]
+) -> Result | None:
+    """`targets` are merits to stop at."""
     path, seed, arm = job
     head, *flags = arm.split(",")
     method, seconds = head.split("@")
-    graph = Instance(path)
-    if method == "dwave_tabu" and graph.size > MOST_TABU_VERTICES:
+    graph = read_instance(path)
+    if graph.size > MOST_VERTICES.get(method, graph.size):
         return None
-    if method in ("dwave_anneal", "dwave_tabu", "openjij"):
+    if name_of(path) in targets and not (method == "release" and graph.vartype):
+        flags.append(f"target={targets[name_of(path)] * (-1 if graph.vartype else 1)}")
+    if method in PEERS:
         sides, took = run_peer(graph, method, float(seconds), seed)
+    elif method == "release" and release:
+        sides, took = run_release(release / "kstep", path, float(seconds), flags, seed)
     else:
-        sides, took = run_kstep(path, method, float(seconds), flags, seed)
+        sides, took = run_kstep(KSTEP, path, float(seconds), [f"method={method}", *flags], seed)
     return Result(name_of(path), arm, seed, graph.merit(sides), took)
 
 
@@ -114,6 +93,8 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--jobs", type=int, default=1, help="solves at a time")
     parser.add_argument("--results", type=Path, help="keeps each result, and skips those it has")
+    parser.add_argument("--release", type=Path, metavar="BIN", help="the programs of another build")
+    parser.add_argument("--stop_at_best", action="store_true", help="with --best_known")
     add_report_arguments(parser)
     options = parser.parse_args()
     if not 1 <= options.jobs <= len(os.sched_getaffinity(0)):
@@ -125,11 +106,12 @@ def main() -> None:
     # The arms take turns, so that a slow spell of the machine falls on all of them.
     jobs = [
         (path, seed, arm)
-        for seed, path, arm in itertools.product(range(1, options.seeds + 1), paths, options.arms)
+        for path, seed, arm in itertools.product(paths, range(1, options.seeds + 1), options.arms)
         if (name_of(path), seed, arm) not in done
     ]
+    targets = read_best_known(options.best_known)[0] if options.stop_at_best else {}
     with make_pool(options.jobs) as pool, open(options.results or os.devnull, "a") as file:
-        for result in filter(None, pool.map(run, jobs)):
+        for result in filter(None, pool.map(partial(run, options.release, targets), jobs)):
             results.append(result)
             print(json.dumps(result._asdict()), file=file, flush=True)
     names = set(map(name_of, paths))

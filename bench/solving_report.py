@@ -38,6 +38,17 @@ def family_of(graph: str) -> str:
     return FAMILY_OF.get(graph, re.split(r"[.-]|_\d+$", graph)[0])
 
 
+def read_best_known(path: Path | None) -> tuple[dict[str, float], dict[str, float]]:
+    """The merits that the file has, and the offsets of energies."""
+    merits, offsets = {}, {}
+    for row in csv.DictReader(path.read_text().splitlines()) if path else ():
+        graph, sign = name_of(row.get("instance") or row["file"]), -1 if "file" in row else 1
+        if row["best_known"]:
+            merits[graph] = sign * float(row["best_known"])
+        offsets[graph] = float(row.get("offset", 0))
+    return merits, offsets
+
+
 def gaps_by_arm(
     results: list[Result], best_known: Path | None
 ) -> dict[str, dict[str, list[float]]]:
@@ -45,12 +56,9 @@ def gaps_by_arm(
     best: dict[str, float] = {}
     for result in results:
         best[result.graph] = max(result.merit, best.get(result.graph, result.merit))
-    sizes = {graph: abs(merit) for graph, merit in best.items()}
-    for row in csv.DictReader(best_known.read_text().splitlines()) if best_known else ():
-        graph, sign = name_of(row.get("instance") or row["file"]), -1 if "file" in row else 1
-        if row["best_known"]:
-            best[graph] = sign * float(row["best_known"])
-        sizes[graph] = abs(sign * best.get(graph, 0) + float(row.get("offset", 0)))
+    known, offsets = read_best_known(best_known)
+    best |= known
+    sizes = {graph: abs(merit - offsets.get(graph, 0)) for graph, merit in best.items()}
     gaps: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     for graph, arm, _, merit, _ in results:
         short = best[graph] - merit if merit < best[graph] - 1e-12 * abs(merit) else 0

@@ -6,6 +6,7 @@ Every model solves the problems in the folder, for the same number of moves.
 import argparse
 import subprocess
 import tempfile
+from functools import partial
 from pathlib import Path
 from statistics import mean
 
@@ -42,7 +43,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, make_pool(options.jobs) as pool:
 
         def merits(arm: str, seed: int) -> list[float]:
-            results = pool.map(run, [(path, seed, arm) for path in paths])
+            results = pool.map(partial(run, None, {}), [(path, seed, arm) for path in paths])
             return [result.merit for result in results if result]
 
         baselines = [merits(f"tabu{budget}", seed) for seed in seeds]

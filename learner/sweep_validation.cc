@@ -9,6 +9,7 @@
 #include "common/base/thread_pool.h"
 #include "common/solve/annealing.h"
 #include "common/solve/sweep_policy.h"
+#include "common/walk/eased.h"
 #include "common/work/sweep_task.h"
 
 namespace kstep {
@@ -24,14 +25,14 @@ class SweepValidation : public Validation {
   // The replicas' mean cut beside annealing's, after the same number of sweeps.
   absl::StatusOr<Evaluation> Evaluate(std::span<const float> weights, std::optional<double>,
                                       const std::stop_token& stop) override {
-    const SweepPolicy::Weights shared = SweepPolicy::Shared(weights);
     std::array<std::pair<double, double>, kValidationGraphs> cuts;
     const auto compare = [&](size_t index, const StopCheck& stop_item) {
       Random random({kValidationStream, settings_.seed, index});
-      const Graph graph = SweptForm(CoreOf(graphs_.Draw(random)->graph()), graphs_);
-      const SweepGraph swept(graph);
+      const Graph graph = CoreOf(graphs_.Draw(random)->graph());
+      const EasedGraph eased(graph);
+      const SweepGraph swept(eased.graph());
       Annealing annealing(swept);
-      SweepPolicy policy(swept, shared);
+      SweepPolicy policy(swept, weights);
       cuts[index] = {MeanCut(swept, annealing, random, stop_item),
                      MeanCut(swept, policy, random, stop_item)};
       return absl::OkStatus();
@@ -62,8 +63,8 @@ class SweepValidation : public Validation {
     const auto [fewest, most] = settings_.sweeps;
     const RunPlan plan = {std::llround(std::sqrt(static_cast<double>(fewest) * most))};
     Budget budget = {.stop = stop};
-    const auto cuts = RunReplicas(swept, rule, plan, budget, random).cuts;
-    return std::accumulate(cuts.begin(), cuts.end(), 0.0) / kReplicas;
+    const Population population = RunReplicas(swept, rule, plan, budget, random);
+    return std::accumulate(population.cuts.begin(), population.cuts.end(), 0.0) / population.size;
   }
 
   const Settings settings_;

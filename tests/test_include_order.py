@@ -9,7 +9,7 @@ LAYERS = [
     ["common/base"],
     ["common/process", "common/graph"],
     ["common/formats", "common/search", "common/policy"],
-    ["common/model", "common/walk"],
+    ["common/model", "common/sweep", "common/walk"],
     ["common/solve", "common/evaluation", "common/flags", "common/module"],
     ["common/kstep.h"],
     ["common/settings"],

@@ -2,8 +2,10 @@
 // number stands for the shortest decimal that reads as it, which is what its user wrote.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <span>
+#include <type_traits>
 
 #include "common/graph/problem.h"
 
@@ -14,6 +16,7 @@ using Exact = __int128_t;
 
 template <typename Weight>
 Weight Abs(Weight x) {
+  if constexpr (std::is_floating_point_v<Weight>) return std::abs(x);  // It has no branch.
   return x < 0 ? -x : x;
 }
 

@@ -91,6 +91,15 @@ Edges Torus(Vertex rows, Vertex columns) {
   return edges;
 }
 
+Edges CubicLattice(Vertex side) {
+  Edges edges;
+  for (Vertex v = 0; v < side * side * side; ++v) {
+    for (const Vertex step : {1u, side, side * side})
+      edges.push_back({v, v - v % (step * side) + (v + step) % (step * side)});
+  }
+  return edges;
+}
+
 // Points in the unit square, joined when they are close.
 Edges Geometric(Vertex n, double degree, Random& random) {
   std::vector<std::pair<double, double>> points(n);
@@ -144,6 +153,8 @@ double DrawWeight(Weights weights, Random& random) {
       return 1 - random.Uniform();
     case Weights::kGaussian:
       return random.Gaussian();
+    case Weights::kSkewed:
+      return random.Below(7) ? 1 : -1;
     case Weights::kHeavyTailed:
       const double sign = DrawWeight(Weights::kSigned, random);
       return sign * std::exp(1.5 * random.Gaussian());
@@ -183,7 +194,8 @@ bool UsesOption(const GraphDistribution& distribution, absl::string_view name) {
     return false;
   return std::ranges::any_of(distribution.families.items, [&](Family family) {
     if (name == "p") return family == Family::kErdosRenyi;
-    return name != "degree" || (family != Family::kErdosRenyi && family != Family::kTorus);
+    return name != "degree" || (family != Family::kErdosRenyi && family != Family::kTorus &&
+                                family != Family::kCubicLattice && family != Family::kComplete);
   });
 }
 
@@ -194,8 +206,10 @@ double LargestDegree(const GraphDistribution& distribution, double nodes) {
   double degree = 0;
   for (const Family family : distribution.families.items) {
     degree =
-        std::max(degree, family == Family::kErdosRenyi ? distribution.p.high * nodes
-                         : family == Family::kTorus    ? 4
+        std::max(degree, family == Family::kErdosRenyi     ? distribution.p.high * nodes
+                         : family == Family::kTorus        ? 4
+                         : family == Family::kCubicLattice ? 6
+                         : family == Family::kComplete     ? nodes
                                                        : std::min(distribution.degree.high, nodes));
   }
   return degree;
@@ -233,6 +247,15 @@ Graph GenerateGraph(const GraphDistribution& distribution, Random& random) {
     case Family::kTriangulations:
       edges = Triangulations(n, std::lround(degree / 6), random);
       break;
+    case Family::kComplete:
+      edges = ErdosRenyi(n, 1, random);
+      break;
+    case Family::kCubicLattice: {
+      const Vertex side = std::max<Vertex>(3, std::lround(std::cbrt(n)));
+      n = side * side * side;
+      edges = CubicLattice(side);
+      break;
+    }
     case Family::kTorus:
       const Vertex rows = std::max(3u, static_cast<Vertex>(std::sqrt(n)));
       const Vertex columns = std::max(3u, (n + rows - 1) / rows);

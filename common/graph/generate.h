@@ -11,24 +11,35 @@
 
 namespace kstep {
 
-enum class Family { kErdosRenyi, kRegular, kBarabasiAlbert, kTorus, kGeometric, kTriangulations };
+enum class Family {
+  kErdosRenyi,
+  kRegular,
+  kBarabasiAlbert,
+  kTorus,
+  kGeometric,
+  kTriangulations,
+  kCubicLattice,
+  kComplete
+};
 inline auto Names(Family) {
-  return std::array{"erdos_renyi", "regular",   "barabasi_albert",
-                    "torus",       "geometric", "triangulations"};
+  return std::array{"erdos_renyi", "regular",        "barabasi_albert", "torus",
+                    "geometric",   "triangulations", "cubic_lattice",   "complete"};
 }
 
-// 1; +1 or -1; uniform in (0, 1]; standard normal; log-normal in size with a random sign.
-enum class Weights { kUnit, kSigned, kUniform, kGaussian, kHeavyTailed };
+// 1; +1 or -1; uniform in (0, 1]; standard normal; log-normal in size with a random sign; +1, or
+// one time in seven -1.
+enum class Weights { kUnit, kSigned, kUniform, kGaussian, kHeavyTailed, kSkewed };
 inline auto Names(Weights) {
-  return std::array{"unit", "signed", "uniform", "gaussian", "heavy_tailed"};
+  return std::array{"unit", "signed", "uniform", "gaussian", "heavy_tailed", "skewed"};
 }
 
 // Each graph draws evenly from the lists, and evenly in the logarithm from the ranges.
 struct GraphDistribution {
   List<Family> families = {{Family::kErdosRenyi}};
   Range<int> nodes = {20};
-  Range<double> p = {0.15};    // The edge probability of Erdős–Rényi graphs.
-  Range<double> degree = {4};  // The mean degree of the others, except tori.
+  Range<double> p = {0.15};  // The edge probability of Erdős–Rényi graphs.
+  Range<double> degree = {
+      4};  // The mean degree of the others, except lattices and complete graphs.
   List<Weights> weights = {{Weights::kUnit}};
   List<ProblemType> problems = {{ProblemType()}};  // What is posed on them.
 };
@@ -36,12 +47,12 @@ struct GraphDistribution {
 // The help of the flags that set those fields, in every program that has them.
 inline constexpr char kFamilyHelp[] =
     "Random graphs, one or several of: erdos_renyi, regular, barabasi_albert, torus, geometric, "
-    "triangulations";
+    "triangulations, cubic_lattice, complete";
 inline constexpr char kNodesHelp[] = "Their vertices: a number, or a range such as 20..100";
 inline constexpr char kProbabilityHelp[] = "The edge probability of erdos_renyi, or a range";
 inline constexpr char kDegreeHelp[] = "The mean degree of the other families, or a range";
 inline constexpr char kWeightsHelp[] =
-    "Their weights, one or several of: unit, signed, uniform, gaussian, heavy_tailed";
+    "Their weights, one or several of: unit, signed, uniform, gaussian, heavy_tailed, skewed";
 
 // Sets a field by the name of its option and that option's text.
 absl::Status SetOption(GraphDistribution& distribution, absl::string_view name,
@@ -58,7 +69,8 @@ double LargestDegree(const GraphDistribution& distribution, double nodes);
 // Refuses options that are out of range, and graphs past the limits.
 absl::Status Check(const GraphDistribution& distribution);
 
-// A torus takes the squarest grid of about that many vertices, never fewer than 3 x 3. A degree
+// A torus takes the squarest grid of about that many vertices, never fewer than 3 x 3, and a cubic
+// lattice the nearest cube, which wraps round too. A degree
 // is lowered to what the number of vertices allows. Triangulations are planar graphs of mean degree
 // near 6, laid over one another until they have about the degree asked for.
 Graph GenerateGraph(const GraphDistribution& distribution, Random& random);

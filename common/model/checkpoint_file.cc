@@ -1,5 +1,6 @@
 #include "common/model/checkpoint_file.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "common/base/names.h"
@@ -29,13 +30,30 @@ Layout LayoutOf(const v1::Checkpoint& checkpoint, const Model& model, size_t wei
   return layout;
 }
 
+void WidenSweep(v1::Checkpoint& checkpoint) {
+  const auto widen = [](v1::Checkpoint::Vector& vector) {
+    const std::vector<float> wide =
+        WidenSweepParameters({vector.values().data(), static_cast<size_t>(vector.values_size())});
+    vector.mutable_values()->Assign(wide.begin(), wide.end());
+  };
+  std::ranges::for_each(*checkpoint.mutable_weights(), widen);
+  std::ranges::for_each(*checkpoint.mutable_moments(), widen);
+  widen(*checkpoint.mutable_average());
+  for (auto& snapshot : *checkpoint.mutable_pending()) widen(*snapshot.mutable_weights());
+  if (checkpoint.has_passed()) widen(*checkpoint.mutable_passed()->mutable_weights());
+}
+
 }  // namespace
 
 absl::StatusOr<v1::Checkpoint> DecodeCheckpoint(absl::string_view bytes) {
   KSTEP_ASSIGN_OR_RETURN(const std::string payload, Unseal(kCheckpointFile, bytes));
   v1::Checkpoint checkpoint;
-  if (checkpoint.ParseFromString(payload)) return checkpoint;
-  return absl::DataLossError("damaged");
+  if (!checkpoint.ParseFromString(payload)) return absl::DataLossError("damaged");
+  for (const v1::Setting& setting : checkpoint.settings()) {
+    if (setting.name() == "policy" && setting.value() == AbslUnparseFlag(PolicyKind::kSweep))
+      WidenSweep(checkpoint);
+  }
+  return checkpoint;
 }
 
 absl::StatusOr<Model> ModelOf(const v1::Checkpoint& checkpoint) {

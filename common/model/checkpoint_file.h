@@ -10,7 +10,7 @@
 
 namespace kstep {
 
-inline constexpr FileKind kCheckpointFile = {"kstep checkpoint", 1};
+inline constexpr FileKind kCheckpointFile = {"kstep checkpoint", 2};
 
 // In a run's folder.
 inline constexpr char kModelName[] = "model.kstep";

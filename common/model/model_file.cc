@@ -10,13 +10,14 @@
 #include "common/base/names.h"
 #include "common/base/status.h"
 #include "common/model/checkpoint_file.h"
+#include "common/policy/sweep_model.h"
 #include "google/protobuf/stubs/logging.h"
 #include "kstep/v1/model.pb.h"
 
 namespace kstep {
 namespace {
 
-constexpr FileKind kModelFile = {"kstep model", 1};
+constexpr FileKind kModelFile = {"kstep model", 2};
 constexpr size_t kMaxModelBytes = size_t{1} << 30;
 
 uint32_t Checksum(const std::string& bytes) {
@@ -113,6 +114,10 @@ absl::StatusOr<Model> DecodeModel(absl::string_view bytes) {
   }
   for (const v1::Tensor& tensor : proto.tensors()) {
     KSTEP_ASSIGN_OR_RETURN(model.tensors.emplace_back(), FromProto(tensor));
+  }
+  if (model.policy == PolicyKind::kSweep) {
+    const std::vector<float> old = model.Weights(), wide = WidenSweepParameters(old);
+    if (wide.size() != old.size()) model.tensors = SweepLayout().ToTensors(wide);
   }
   return model;
 }

@@ -7,6 +7,7 @@
 #include "common/policy/highway_network.h"
 #include "common/policy/lookahead.h"
 #include "common/policy/orthogonalize.h"
+#include "common/policy/sweep_model.h"
 #include "gmock/gmock.h"
 #include "hwy/targets.h"
 
@@ -190,6 +191,42 @@ TEST(Lookahead, RefusesTasksAndTensorsThatDoNotFit) {
   EXPECT_FALSE(policy->CheckTask(3, true).ok());
   model.settings["layers"] = "3";
   EXPECT_FALSE(LookaheadPolicy::FromModel(model).ok());
+}
+
+TEST(SweepNetwork, HasTheGradientOfFiniteDifferences) {
+  Random random({1});
+  std::vector<float> parameters(SweepShape::kParameters), gradient(parameters.size());
+  SweepShape::Inputs inputs;
+  SweepShape::Outputs d_outputs;
+  for (const std::span<float> values : {std::span<float>(parameters), {inputs}, {d_outputs}}) {
+    for (float& value : values) value = static_cast<float>(random.Gaussian() / 2);
+  }
+  AddSweepGradient(parameters, inputs, d_outputs, gradient);
+  constexpr float kStep = 2e-3;
+  for (size_t i = 0; i < parameters.size(); ++i) {
+    const auto loss = [&](float step) {
+      std::vector<float> moved = parameters;
+      moved[i] += step;
+      const SweepShape::Outputs outputs = SweepOutputs(moved, inputs);
+      return std::inner_product(outputs.begin(), outputs.end(), d_outputs.begin(), 0.0);
+    };
+    ASSERT_NEAR(gradient[i], (loss(kStep) - loss(-kStep)) / (2 * kStep), 2e-3) << i;
+  }
+}
+
+TEST(SweepNetwork, GivesTheOutputsOfFormatVersion1) {
+  Random random({1});
+  std::vector<float> old(255);
+  for (float& value : old) value = static_cast<float>(random.Gaussian());
+  SweepShape::Inputs inputs;
+  for (float& value : inputs) value = static_cast<float>(random.Gaussian());
+  std::vector<float> units(inputs.begin(), inputs.begin() + 9);
+  for (int i = 0; i < 12; ++i)
+    units.push_back(
+        std::max(std::inner_product(&old[9 * i], &old[9 * i + 9], inputs.begin(), 0.f), 0.f));
+  const SweepShape::Outputs outputs = SweepOutputs(WidenSweepParameters(old), inputs);
+  for (size_t i = 0; i < outputs.size(); ++i)
+    EXPECT_EQ(outputs[i], std::inner_product(units.begin(), units.end(), &old[108 + 21 * i], 0.f));
 }
 
 }  // namespace

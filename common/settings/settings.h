@@ -34,7 +34,7 @@ struct Settings {
   Shape shape() const { return {width, layers, continuations}; }
   // No graph that is trained on has more vertices and edges together. Penalties couple many pairs,
   // so the walk's limit is higher.
-  size_t largest_graph() const { return policy == PolicyKind::kWalk ? 4'000'000 : 250'000; }
+  size_t largest_graph() const { return policy == PolicyKind::kLookahead ? 250'000 : 4'000'000; }
   // From 0 to 1 over the schedule.
   double Progress(int64_t update) const;
   bool imitates() const { return balance != Balance::kRl; }

@@ -31,13 +31,12 @@ std::vector<std::vector<Vertex>> FindRegions(const SweepGraph& swept,
   const auto alike = [](float a, float b) { return std::max(a, b) <= kLikeScale * std::min(a, b); };
   if (alike(std::ranges::min(linked), std::ranges::max(linked))) return {};
   UnionFind regions(swept.scales.size());
-  const SweepGraph::Arc* arc = swept.arcs.data();
-  for (Vertex i = 0; i < swept.scales.size(); ++i) {
-    for (uint32_t left = swept.graph.degree(swept.vertices[i]); left > 0; --left, ++arc) {
-      const Vertex j = arc->position;
-      if (j < i && alike(swept.scales[i], swept.scales[j])) regions.Join(i, j);
-    }
-  }
+  std::vector<Vertex> position_of(swept.vertices.size());
+  for (Vertex i = 0; i < position_of.size(); ++i) position_of[swept.vertices[i]] = i;
+  swept.graph.ForEachEdge([&](Vertex u, Vertex v, double) {
+    const Vertex i = position_of[u], j = position_of[v];
+    if (alike(swept.scales[i], swept.scales[j])) regions.Join(i, j);
+  });
   return regions.Sets();
 }
 
@@ -63,7 +62,7 @@ Annealing::Annealing(const SweepGraph& swept)
   }
 }
 
-void Annealing::Prepare(double progress, double /*sweeps*/) {
+Stage Annealing::At(double progress, double /*sweeps*/) {
   std::vector<float> by_region;
   for (const auto& [strong, weak] : regions_) {
     const double scale = strong * std::pow(weak / strong, progress);
@@ -74,6 +73,7 @@ void Annealing::Prepare(double progress, double /*sweeps*/) {
     const float temperature = by_region[region_of_.empty() ? 0 : region_of_[i]];
     temperatures_[i] = static_cast<int16_t>(std::min(temperature / swept_.scales[i], 32767.0f));
   }
+  return {.temperatures = temperatures_};
 }
 
 }  // namespace kstep

@@ -12,8 +12,7 @@ class Annealing final : public Rule {
  public:
   explicit Annealing(const SweepGraph& swept);
 
-  void Prepare(double progress, double sweeps) override;
-  void Sweep(Replicas& replicas) const override { replicas.Anneal(temperatures_); }
+  Stage At(double progress, double sweeps) override;
 
  private:
   const SweepGraph& swept_;

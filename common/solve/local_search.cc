@@ -17,7 +17,8 @@ namespace kstep {
 namespace {
 
 // What things cost, in passes over the graph.
-constexpr double kSweepGraphPasses = 40;
+constexpr double kSweepGraphPasses = 6;
+constexpr double kSweepGraphVertexPasses = 80;  // It adds this, over the mean degree.
 constexpr double kWalkGraphPasses = 12;
 constexpr double kSweepPasses = 1;
 
@@ -89,7 +90,9 @@ int64_t LocalSearch::SearchUnsoftened(Budget& budget, Random& random, const List
 
 bool LocalSearch::PrepareSweep(const Budget& budget) {
   const std::lock_guard lock(mutex_);
-  if (!swept_ && budget.HasTimeFor(kSweepGraphPasses)) swept_.emplace(eased_.graph());
+  const double degree = 1 + 2.0 * graph_.edges() / (graph_.vertices() + 1);
+  if (!swept_ && budget.HasTimeFor(kSweepGraphPasses + kSweepGraphVertexPasses / degree))
+    swept_.emplace(eased_.graph());
   return swept_.has_value();
 }
 
@@ -100,22 +103,34 @@ bool LocalSearch::PrepareWalk(const Budget& budget) {
   return walked_.has_value();
 }
 
-void LocalSearch::Sweep(Budget& budget, Random& random, const Listener& listener,
-                        ScoredCut& best) const {
-  const SweepGraph& swept = swept_.value();
-  if (method_ == Method::kAnneal) {
-    Annealing annealing(swept);
-    SearchInRounds(swept, annealing, merge_, budget, random, listener, best);
-  } else {
-    SweepPolicy policy(swept, policies_.sweep);
-    SearchInRounds(swept, policy, merge_, budget, random, listener, best);
-  }
+std::unique_ptr<Rule> LocalSearch::MakeRule() const {
+  if (method_ == Method::kAnneal) return std::make_unique<Annealing>(swept_.value());
+  return std::make_unique<SweepPolicy>(swept_.value(), policies_.sweep);
+}
+
+bool LocalSearch::WalkIsFavourite() const {
+  return eased_.has_equality() || !eased_.groups().members.empty() || KeepsMostOff(eased_.graph());
+}
+
+bool LocalSearch::ShareSweeps(int threads) {
+  const bool sweeps = method_ == Method::kSweep || method_ == Method::kAnneal ||
+                      (method_ == Method::kAuto && !WalkIsFavourite());
+  const bool shares = sweeps && ChooseKernel(eased_.graph()) == Kernel::kHuge;
+  if (shares) threads_ = threads;
+  return shares;
 }
 
 int64_t LocalSearch::SearchEased(Budget& budget, Random& random, const Listener& listener,
                                  ScoredCut& best) {
+  std::optional<Rounds> rounds;
+  Contestant sweep = {std::bind_front(&LocalSearch::PrepareSweep, this),
+                      [&](Budget& slice, const Listener& hearer, ScoredCut& cut) {
+                        if (!rounds)
+                          rounds.emplace(swept_.value(), MakeRule(), merge_, threads_, random);
+                        rounds->Search(slice, hearer, cut);
+                      }};
   if (method_ == Method::kSweep || method_ == Method::kAnneal) {
-    if (PrepareSweep(budget)) Sweep(budget, random, listener, best);
+    if (sweep.prepare(budget)) sweep.search(budget, listener, best);
     return 0;
   }
   const Steering steering = method_ == Method::kTabu ? TabuRule : WalkPolicy(policies_.walk);
@@ -124,10 +139,6 @@ int64_t LocalSearch::SearchEased(Budget& budget, Random& random, const Listener&
       WalkSearch(walked_.value(), steering, merge_, random).Search(budget, listener, best);
     return 0;
   }
-  Contestant sweep = {std::bind_front(&LocalSearch::PrepareSweep, this),
-                      [&](Budget& slice, const Listener& hearer, ScoredCut& cut) {
-                        Sweep(slice, random, hearer, cut);
-                      }};
   std::optional<WalkSearch> search;
   Contestant walk = {
       std::bind_front(&LocalSearch::PrepareWalk, this),
@@ -136,10 +147,9 @@ int64_t LocalSearch::SearchEased(Budget& budget, Random& random, const Listener&
         if (!search) search.emplace(walked_.value(), steering, merge_, random).AddRival(TabuRule);
         WalkInSweeps(*search, walked_.value(), slice, hearer, cut);
       }};
-  if (eased_.has_equality() || !eased_.groups().members.empty()) {
-    Race(walk, sweep, /*open=*/false, budget, listener, best);
-  } else if (KeepsMostOff(eased_.graph())) {
-    Race(walk, sweep, /*open=*/true, budget, listener, best);
+  if (WalkIsFavourite()) {
+    const bool open = !eased_.has_equality() && eased_.groups().members.empty();
+    Race(walk, sweep, open, budget, listener, best);
   } else {
     Race(sweep, walk, /*open=*/false, budget, listener, best);
   }

@@ -1,6 +1,7 @@
 // Auto, the sweep, annealing, the walk and tabu search on one graph. All work on its eased form.
 #pragma once
 
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <vector>
@@ -14,7 +15,7 @@
 namespace kstep {
 
 struct SolverPolicies {
-  SweepPolicy::Weights sweep;
+  std::vector<float> sweep;
   std::vector<float> walk;
 };
 
@@ -24,6 +25,10 @@ class LocalSearch {
   // The graph and the policies must outlive it.
   LocalSearch(const Graph& graph, Method method, const SolverPolicies& policies, bool merge);
 
+  // Has that many threads share each sweep, if the graph is so large that this beats a search for
+  // each. Returns whether it is.
+  bool ShareSweeps(int threads);
+
   // Improves `best` until the budget is spent. Returns how many steps kAuto gave the walk.
   // Several threads may call it at once.
   int64_t Search(Budget& budget, Random& random, const Listener& listener, ScoredCut& best);
@@ -32,7 +37,8 @@ class LocalSearch {
   int64_t SearchUnsoftened(Budget& budget, Random& random, const Listener& listener,
                            ScoredCut& best);
   int64_t SearchEased(Budget& budget, Random& random, const Listener& listener, ScoredCut& best);
-  void Sweep(Budget& budget, Random& random, const Listener& listener, ScoredCut& best) const;
+  std::unique_ptr<Rule> MakeRule() const;
+  bool WalkIsFavourite() const;
   // Each makes its layout if there is time, and says whether it is there.
   bool PrepareSweep(const Budget& budget);
   bool PrepareWalk(const Budget& budget);
@@ -42,6 +48,7 @@ class LocalSearch {
   const SolverPolicies& policies_;
   const bool merge_;
   const EasedGraph eased_;
+  int threads_ = 1;
   std::mutex mutex_;  // Guards the making of the layouts, which never change after it.
   std::optional<SweepGraph> swept_;
   std::optional<WalkGraph> walked_;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <span>
 #include <utility>
 #include <vector>
@@ -25,7 +24,6 @@ constexpr int kEasyVertices = 50;  // Annealing alone solves a graph this small.
 
 // Parents that differ on more of the edges than this are not worth a closer look.
 constexpr double kMostDisputed = 0.65;
-constexpr double kAbsent = -std::numeric_limits<double>::infinity();  // The cut of no replica.
 
 // Only strong edges hold a piece together. Otherwise, where faint couplings reach far, distant
 // clusters that happen to move together in the parents could never be flipped apart.
@@ -116,7 +114,7 @@ bool Mix(const Graph& graph, const Strength& strength, std::span<const uint32_t>
     Budget inner = budget;
     inner.max_steps = kNoStepLimit;
     inner.pass_seconds *= static_cast<double>(core.edges()) / graph.edges();
-    const SweepGraph swept(core);
+    const SweepGraph swept(core, Kernel::kWeighted);
     Annealing annealing(swept);
     const Population population = RunReplicas(swept, annealing, {kInnerSweeps}, inner, random);
     Merge(core, population, core.vertices() < kEasyVertices ? 0 : kInnerMixes, inner, random,
@@ -139,7 +137,9 @@ void Merge(const Graph& graph, const Population& population, int mixes, const Bu
            Random& random, ScoredCut& best) {
   const auto ranking = population.Ranking();
   std::vector<uint32_t> words = population.sides, marks(graph.vertices());
-  // The better of the two is the base, and the other takes the first replica's place.
+  // The better of the two is the base, and the other takes the first replica's place. If it is
+  // worse than every one of several replicas, it would only break up the pieces.
+  const int skipped = population.size > 1 && best.cut < population.cuts[ranking.back()];
   if (const int first = ranking[0]; population.cuts[first] > best.cut) {
     for (Vertex v = 0; v < graph.vertices(); ++v) {
       const uint32_t differs = ((words[v] >> first) & 1) ^ best.sides[v];
@@ -148,19 +148,19 @@ void Merge(const Graph& graph, const Population& population, int mixes, const Bu
     }
     best.cut = population.cuts[first];
   }
-  const int parents =
-      std::ranges::count_if(population.cuts, [](double cut) { return cut > kAbsent; });
+  const int parents = population.size;
   if (mixes == 0) return;
   const Strength strength(graph);
   int group = kGroup;
-  for (int next = 0; next < parents && mixes > 0 && budget.HasTimeFor(kMixPasses);) {
+  for (int next = skipped; next < parents && mixes > 0 && budget.HasTimeFor(kMixPasses);) {
     group = std::min(group, parents - next);
     uint32_t chosen = 0;
     for (int i = 0; i < group; ++i) chosen |= uint32_t{1} << ranking[next + i];
     for (Vertex v = 0; v < graph.vertices(); ++v) marks[v] = (words[v] ^ -best.sides[v]) & chosen;
+    const double before = best.cut;
     if (Mix(graph, strength, marks, /*insist=*/group == 1, budget, random, best)) {
       next += group;
-      --mixes;
+      mixes -= best.cut == before;
     } else {
       group /= 2;
     }
@@ -169,8 +169,8 @@ void Merge(const Graph& graph, const Population& population, int mixes, const Bu
 
 void Merge(const Graph& graph, std::span<const ScoredCut> others, const Budget& budget,
            Random& random, ScoredCut& best) {
-  Population population = {std::vector<uint32_t>(graph.vertices())};
-  population.cuts.fill(kAbsent);
+  Population population = {.sides = std::vector<uint32_t>(graph.vertices()),
+                           .size = static_cast<int>(others.size())};
   for (size_t r = 0; r < others.size(); ++r) {
     population.cuts[r] = others[r].cut;
     for (Vertex v = 0; v < graph.vertices(); ++v)

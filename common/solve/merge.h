@@ -9,8 +9,8 @@
 
 #include "common/graph/random.h"
 #include "common/solve/budget.h"
-#include "common/solve/replicas.h"
 #include "common/solve/scored_cut.h"
+#include "common/sweep/replicas.h"
 
 namespace kstep {
 
@@ -18,8 +18,8 @@ namespace kstep {
 inline constexpr double kMixPasses = 30;
 
 // Makes `best` at least as good as every replica. Then mixes the replicas into it, a few at a time
-// and the best first, up to `mixes` times and while time allows. It takes none of the budget's
-// steps.
+// and the best first, until `mixes` mixes have gained nothing or time is up. It takes none of the
+// budget's steps.
 void Merge(const Graph& graph, const Population& population, int mixes, const Budget& budget,
            Random& random, ScoredCut& best);
 

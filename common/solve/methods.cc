@@ -16,7 +16,7 @@
 namespace kstep {
 namespace {
 
-constexpr double kEasingPasses = 20;  // What easing a graph and laying it out cost, at least.
+constexpr double kEasingPasses = 9;  // What easing a graph and laying it out cost, at least.
 
 int Cores(const SolveOptions& options) {
   return std::clamp(options.most_cores, 1, AvailableCores());
@@ -53,8 +53,7 @@ absl::StatusOr<Searches> Searches::Create(const Problem& problem, const SolveOpt
   };
   if (automatic || method == Method::kSweep) {
     const Model& model = model_for(PolicyKind::kSweep, kSweepModel);
-    KSTEP_ASSIGN_OR_RETURN(const auto parameters, At("`model`", SweepParameters(model)));
-    searches.policies_.sweep = SweepPolicy::Shared(parameters);
+    KSTEP_ASSIGN_OR_RETURN(searches.policies_.sweep, At("`model`", SweepParameters(model)));
   }
   if (automatic || method == Method::kWalk) {
     const Model& model = model_for(PolicyKind::kWalk, kWalkModel);
@@ -82,11 +81,17 @@ absl::Status Searches::Run(const Graph& graph, uint64_t round, const Budget& bud
   std::optional<Problem> problem;
   if (Reduces(method)) local.emplace(graph, method, policies_, merges);
   if (method == Method::kLookahead || method == Method::kPolicy) problem.emplace(graph);
-  const double merging = merges && count_ > 1 ? count_ * kMixPasses * budget.pass_seconds : 0;
+  // Threads that share one search share its memory too, so every core may take part.
+  const int sharers = options_.steps || options_.threads > 0 ? count_ : Cores(options_);
+  const bool shared =
+      local && sharers > 1 && local->ShareSweeps(std::min(sharers, Cores(options_)));
+  if (shared) count_ = sharers;
+  const int searches = shared ? 1 : count_;
+  const double merging = merges && searches > 1 ? searches * kMixPasses * budget.pass_seconds : 0;
   const double deadline = budget.deadline - std::min(merging, budget.seconds_left() / 20);
 
-  std::vector<std::optional<ScoredCut>> found(count_);
-  std::vector<int64_t> taken(count_), walked(count_);
+  std::vector<std::optional<ScoredCut>> found(searches);
+  std::vector<int64_t> taken(searches), walked(searches);
   const auto search = [&](size_t i, const StopCheck& stop) -> absl::Status {
     Budget own = budget;
     own.deadline = deadline;
@@ -107,11 +112,11 @@ absl::Status Searches::Run(const Graph& graph, uint64_t round, const Budget& bud
     return absl::OkStatus();
   };
   const absl::Status status =
-      ThreadPool(std::min(count_, Cores(options_))).ForEach(count_, search, budget.stop);
+      ThreadPool(std::min(searches, Cores(options_))).ForEach(searches, search, budget.stop);
   if (!absl::IsCancelled(status)) KSTEP_RETURN_IF_ERROR(status);
 
-  for (int i = 0; i < count_; ++i) {
-    steps += taken[i];
+  for (int i = 0; i < searches; ++i) {
+    steps += taken[i] * (count_ / searches);
     walk_lead_ += 2 * walked[i] - taken[i];
   }
   std::erase_if(found, std::logical_not());

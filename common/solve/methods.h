@@ -23,7 +23,8 @@ class Searches {
   // The options must outlive the result.
   static absl::StatusOr<Searches> Create(const Problem& problem, const SolveOptions& options);
 
-  // How many independent searches there are. With a budget in steps, no machine changes it.
+  // How many threads search, each with all the steps. With a budget in steps, no machine changes
+  // it.
   int count() const { return count_; }
 
   // Improves `best`, and adds the steps of all the searches to `steps`. `round` tells apart calls

@@ -64,7 +64,11 @@ template <typename Weight>
 std::vector<std::vector<Vertex>> SettleSmallComponents(const BasicGraph<Weight>& graph,
                                                        bool enumerate, Sides& sides) {
   UnionFind joined(graph.vertices());
-  graph.ForEachEdge([&](Vertex u, Vertex v, Weight) { joined.Join(u, v); });
+  for (Vertex u = 0; u < graph.vertices() && !joined.AllJoined(); ++u) {
+    const auto neighbors = graph.neighbors(u);
+    for (size_t i = neighbors.size(); i > 0 && neighbors[i - 1] > u; --i)
+      joined.Join(u, neighbors[i - 1]);
+  }
   for (Vertex v = 0; v < graph.linear().size(); ++v) {
     if (graph.degree(v) == 0) sides[v] = graph.linear(v) > 0;
   }
@@ -92,9 +96,10 @@ std::vector<Part> GroupComponents(const Graph& graph, std::vector<std::vector<Ve
   std::map<std::pair<size_t, int>, Group> groups;
   double total_size = 0, total_weight = 0;
   for (size_t i = 0; i < components.size(); ++i) {
-    double size = 0, weight = 0;
+    double size = 0, weight = components.size() == 1;
     for (const Vertex v : components[i]) {
       size += 1 + graph.degree(v) / 2.0;
+      if (components.size() == 1) continue;  // Its weight is compared with nothing.
       for (const double each : graph.weights(v)) weight += std::abs(each);
     }
     const bool large = size >= kLargeShare * (graph.vertices() + graph.edges());

@@ -2,146 +2,173 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
+#include <utility>
+#include <vector>
 
 #include "common/solve/merge.h"
 
 namespace kstep {
 namespace {
 
-constexpr double kSweepPasses = 0.5;  // A first guess at what a sweep costs.
-constexpr double kRunPasses = 12;     // What a run costs besides its sweeps.
+// Merging needs regions that differ independently, which a graph of high degree lacks.
+constexpr double kLeastSparseness = 0.55;
+// A run earns one mix for this much work, in passes over the graph.
+constexpr double kPassesForASparseMix = 40;
+constexpr double kPassesForAMix = 200;
+// On lattices and the like, merging gains at least this share of what a run's best replica leads
+// its median by. Independent replicas, merged into the best cut, then do better than selected ones.
+constexpr double kMergesWell = 0.3;
 
-// The lengths of rounds, in sweeps.
-constexpr double kFirstRound = 400;
-constexpr double kGrowth = 8;
-constexpr double kLongestRound = 30000;
-constexpr double kSweepsForEachVertex = 4;  // Beyond this, starting afresh is better than going on.
+// In sweeps.
+constexpr double kShortestRun = 80;
+constexpr double kLongestProbe = 400;
 
-constexpr double kReheatShare = 0.4;
-constexpr double kShortestReheat = 400;
-constexpr int kMostReheats = 8;
-// The progress at which a reheat begins lies between these.
-constexpr double kDeepestReheat = 0.25;
-constexpr double kLightestReheat = 0.65;
-
-// On lattices and the like, merging gains several times as much as a run's best replica leads its
-// median by, which is more than a longer run would gain. Many short rounds are then better, until
-// this many in a row gain nothing.
-constexpr double kMergesWell = 2;
-constexpr int kPatience = 3;
-
-constexpr int64_t kSweepsForEachMix = 64;  // So that merging takes a small part of the time.
-
-class Rounds {
- public:
-  Rounds(const SweepGraph& swept, Rule& rule, bool merge, Budget& budget, Random& random,
-         const Listener& listener, ScoredCut& best)
-      : swept_(swept),
-        rule_(rule),
-        merge_(merge),
-        budget_(budget),
-        random_(random),
-        listener_(listener),
-        best_(best),
-        sweep_seconds_(kSweepPasses * budget.pass_seconds),
-        merge_seconds_(merge ? 2 * kMixPasses * budget.pass_seconds : 0) {}
-
-  void Search() {
-    const double longest_useful =
-        std::min(kFirstRound + kSweepsForEachVertex * swept_.vertices.size(), kLongestRound);
-    for (double longest = kFirstRound; CanRun();) {
-      // Lengths are reckoned back from the end, so that the last round is the longest.
-      double sweeps = std::min<double>(SweepsInTime(), budget_.steps_left());
-      sweeps /= std::ceil(sweeps / longest_useful);
-      while (sweeps > longest) sweeps /= kGrowth + 1;
-      Round(sweeps);
-      longest = std::max(longest, 2 * kGrowth * sweeps);
-      if (merges_well_) return SearchInShortRounds();
-    }
-  }
-
- private:
-  bool CanRun() const { return !budget_.Spent() && budget_.HasTimeFor(kRunPasses); }
-
-  // At least 1.
-  double SweepsInTime() const {
-    const double left = budget_.Sparing(kRunPasses).seconds_left();
-    return std::max(1.0, std::max(left - merge_seconds_, 0.8 * left) / sweep_seconds_);
-  }
-
-  void SearchInShortRounds() {
-    int idle = 0;
-    for (double sweeps = kFirstRound; CanRun();) {
-      const double cut_before = best_.cut;
-      Run(sweeps, {});
-      idle = best_.cut > cut_before ? 0 : idle + 1;
-      if (idle == kPatience) {
-        idle = 0;
-        sweeps = std::min(2 * sweeps, kLongestRound);
-      }
-    }
-  }
-
-  void Round(double sweeps) {
-    const int reheats =
-        merge_ ? std::min(static_cast<int>(kReheatShare * sweeps / kShortestReheat), kMostReheats)
-               : 0;
-    Run(reheats > 0 ? (1 - kReheatShare) * sweeps : sweeps, {});
-    for (int i = 0; i < reheats && CanRun(); ++i) {
-      Run(kReheatShare * sweeps / reheats,
-          {.start = &best_.sides,
-           .first_progress = std::lerp(kDeepestReheat, kLightestReheat, random_.Uniform())});
-    }
-  }
-
-  void Run(double sweeps, RunPlan plan) {
-    const double in_time = SweepsInTime();
-    sweeps = std::min(sweeps, in_time);
-    plan.sweeps = std::clamp<int64_t>(std::llround(sweeps), 1, budget_.steps_left());
-    // The run that ends at the deadline goes by the clock, since the estimate may be off.
-    if (sweeps > in_time / 2 && in_time < budget_.steps_left())
-      plan.seconds = sweeps * sweep_seconds_;
-    plan.select = merge_ && !merges_well_;
-
-    const double began = budget_.clock();
-    const int64_t steps_before = budget_.steps;
-    const Population population = RunReplicas(swept_, rule_, plan, budget_, random_);
-    const double ended = budget_.clock();
-    const int64_t done = std::max<int64_t>(budget_.steps - steps_before, 1);
-    sweep_seconds_ = (ended - began) / done;
-
-    const double cut_before = best_.cut;
-    const int mixes = merge_ ? std::min<int64_t>(1 + done / kSweepsForEachMix, kReplicas) : 0;
-    Merge(swept_.graph, population, mixes, budget_, random_, best_);
-    merge_seconds_ = budget_.clock() - ended;
-    const auto ranking = population.Ranking();
-    const double top = population.cuts[ranking[0]],
-                 median = population.cuts[ranking[kReplicas / 2]];
-    merges_well_ |= plan.start == nullptr && top > median &&
-                    best_.cut - std::max(top, cut_before) > kMergesWell * (top - median);
-    if (best_.cut > cut_before) listener_.on_better(best_.sides, budget_.steps);
-    for (int r = 0; listener_.on_sample && r < kReplicas; ++r)
-      listener_.on_sample(population.SidesOf(r));
-  }
-
-  const SweepGraph& swept_;
-  Rule& rule_;
-  const bool merge_;
-  Budget& budget_;
-  Random& random_;
-  const Listener& listener_;
-  ScoredCut& best_;
-  bool merges_well_ = false;
-  // As last measured.
-  double sweep_seconds_;
-  double merge_seconds_;
+struct Reheating {
+  double share;  // Of a round's sweeps, if no reheat gains. Each that does earns another.
+  int most;
+  double first_progress;
+  double share_to_move;
 };
+
+bool IsSparse(const SweepGraph& swept) { return swept.mean_sparseness > kLeastSparseness; }
+
+// These were tuned on generated graphs.
+Reheating ReheatingFor(const SweepGraph& swept) {
+  if (swept.replicas() == 1) return {0.7, 10, 0.45, 0.08};
+  if (IsSparse(swept)) return {0.5, 6, 0.35, 0.15};
+  return {0.45, 4, 0.6, 0.025};
+}
+
+// About what a sweep costs, in passes over the graph.
+double SweepPasses(const SweepGraph& swept) {
+  if (swept.kernel == Kernel::kDense) return 0.01;
+  if (swept.kernel == Kernel::kUnit) return std::min(0.1 + swept.mean_sparseness / 2, 0.5);
+  return 0.6;
+}
+
+// What a run costs besides its sweeps: its start, its quench, and counting its cuts.
+double RunPasses(const SweepGraph& swept) {
+  return (swept.replicas() == 1 ? 2 : 6) + 3 * SweepPasses(swept);
+}
+
+// Any replica is better.
+ScoredCut NoCut(const SweepGraph& swept) {
+  return {Sides(swept.vertices.size()), -std::numeric_limits<double>::infinity()};
+}
 
 }  // namespace
 
-void SearchInRounds(const SweepGraph& swept, Rule& rule, bool merge, Budget& budget, Random& random,
-                    const Listener& listener, ScoredCut& best) {
-  Rounds(swept, rule, merge, budget, random, listener, best).Search();
+Rounds::Rounds(const SweepGraph& swept, std::unique_ptr<Rule> rule, bool merge, int threads,
+               Random& random)
+    : swept_(swept),
+      rule_(std::move(rule)),
+      merge_(merge),
+      threads_(threads),
+      random_(random),
+      lengths_(swept),
+      depth_(ReheatingFor(swept).first_progress, ReheatingFor(swept).share_to_move),
+      probes_(merge && IsSparse(swept) && swept.replicas() > 1) {}
+
+void Rounds::Search(Budget& budget, const Listener& listener, ScoredCut& best) {
+  if (sweep_seconds_ == 0) sweep_seconds_ = SweepPasses(swept_) * budget.pass_seconds;
+  const Call call = {budget, listener, best};
+  while (CanRun(budget)) {
+    const double left = std::min<double>(SweepsInTime(budget), budget.steps_left());
+    if (probes_) {
+      // It takes all of a budget that would leave too little for a longer run.
+      const double sweeps = std::clamp(swept_.vertices.size() / 10.0, kShortestRun, kLongestProbe);
+      Probe(call, left < 2 * sweeps ? left : sweeps);
+    } else {
+      Round(call, lengths_.Next(left));
+    }
+  }
+}
+
+// Taking equal cuts too lets the answer drift along a plateau.
+void Rounds::Call::Offer(const ScoredCut& found) const {
+  const bool better = found.cut > best.cut;
+  if (found.cut >= best.cut) best = found;
+  if (better) listener.on_better(best.sides, budget.steps);
+}
+
+bool Rounds::CanRun(const Budget& budget) const {
+  return !budget.Spent() && budget.HasTimeFor(RunPasses(swept_));
+}
+
+// At least 1.
+double Rounds::SweepsInTime(const Budget& budget) const {
+  const double left = budget.Sparing(RunPasses(swept_)).seconds_left();
+  return std::max(1.0, std::max(left - merge_seconds_, 0.8 * left) / sweep_seconds_);
+}
+
+void Rounds::Probe(const Call& call, double sweeps) {
+  ScoredCut found = NoCut(swept_);
+  const Population population = Run(call, sweeps, {}, found);
+  const std::vector<int> ranking = population.Ranking();
+  const double top = population.cuts[ranking[0]], median = population.cuts[ranking[kReplicas / 2]];
+  merges_well_ = found.cut - top > kMergesWell * (top - median);
+  if (merges_well_) lengths_.StartMerged(std::max(sweeps, kShortestRun));
+  // One that the budget cut short proves nothing.
+  probes_ = !merges_well_ && !(CanRun(call.budget) && call.budget.HasTimeFor(kMixPasses));
+}
+
+void Rounds::Round(const Call& call, double sweeps) {
+  const double best_before = call.best.cut;
+  // A round that is refined on its own can overtake a best cut that lies in the wrong valley.
+  ScoredCut found = merges_well_ ? call.best : NoCut(swept_);
+  const bool reheats = merge_ && swept_.kernel != Kernel::kHuge && lengths_.WorthReheats(sweeps);
+  const double reheat_sweeps = reheats ? ReheatingFor(swept_).share * sweeps : 0;
+  Run(call, sweeps - reheat_sweeps, {.select = merge_ && !merges_well_}, found);
+  if (reheats) Reheat(call, reheat_sweeps, found);
+  lengths_.Record(found.cut, best_before);
+  if (merge_ && IsSparse(swept_) && found.sides != call.best.sides) {
+    ScoredCut merged = call.best;
+    Merge(swept_.graph, {&found, 1}, call.budget, random_, merged);
+    call.Offer(merged);
+  }
+}
+
+void Rounds::Reheat(const Call& call, double sweeps, ScoredCut& found) {
+  const int count = std::clamp<int>(sweeps / kShortestRun, 2, ReheatingFor(swept_).most);
+  std::vector<uint32_t> start(found.sides.size());
+  for (int idle = 0; idle < count && CanRun(call.budget);) {
+    const double before = found.cut;
+    std::ranges::transform(found.sides, start.begin(),
+                           [](uint8_t side) { return -uint32_t{side}; });
+    const RunPlan plan = {.start = start, .first_progress = depth_.Next(random_)};
+    depth_.Record(start, Run(call, sweeps / count, plan, found));
+    idle += found.cut <= before + 1e-12 * std::abs(before);
+  }
+}
+
+Population Rounds::Run(const Call& call, double sweeps, RunPlan plan, ScoredCut& found) {
+  Budget& budget = call.budget;
+  const double in_time = SweepsInTime(budget);
+  sweeps = std::min(sweeps, in_time);
+  plan.sweeps = std::clamp<int64_t>(std::llround(sweeps), 1, budget.steps_left());
+  // A run that ends near the deadline goes by the clock, since the estimate may be off.
+  if (sweeps > in_time / 3 && in_time < budget.steps_left()) plan.seconds = sweeps * sweep_seconds_;
+  plan.threads = threads_;
+
+  const double began = budget.clock();
+  const int64_t steps_before = budget.steps;
+  Population population = RunReplicas(swept_, *rule_, plan, budget, random_);
+  const double ended = budget.clock();
+  const int64_t done = std::max<int64_t>(budget.steps - steps_before, 1);
+  sweep_seconds_ = (ended - began) / done;
+
+  const double passes = done * SweepPasses(swept_);
+  const double mixes =
+      IsSparse(swept_) ? 1 + passes / kPassesForASparseMix : passes / kPassesForAMix;
+  Merge(swept_.graph, population,
+        merge_ && population.size > 1 ? std::min<int>(mixes, kReplicas) : 0, budget, random_,
+        found);
+  merge_seconds_ = budget.clock() - ended;
+  call.Offer(found);
+  for (int r = 0; call.listener.on_sample && r < population.size; ++r)
+    call.listener.on_sample(population.SidesOf(r));
+  return population;
 }
 
 }  // namespace kstep

@@ -1,16 +1,58 @@
 // The search that annealing and the sweep policy share. They differ in their rule alone.
 #pragma once
 
+#include <memory>
+
+#include "common/solve/reheats.h"
+#include "common/solve/round_lengths.h"
 #include "common/solve/rule.h"
 #include "common/solve/scored_cut.h"
 
 namespace kstep {
 
-// Runs the rule again and again until the budget is spent, and keeps the best in `best`. The runs
-// grow, so that a good cut is at hand early and yet most of the budget goes to the longest.
-// With `merge`, replicas are selected during each run and merged after it, and a round ends with
-// reheats of the best cut.
-void SearchInRounds(const SweepGraph& swept, Rule& rule, bool merge, Budget& budget, Random& random,
-                    const Listener& listener, ScoredCut& best);
+// Runs the rule again and again. A round is a run from random sides. With `merge`, its replicas are
+// selected as it goes and merged after it, and the round ends with reheats of its best cut.
+class Rounds {
+ public:
+  // The graph and the generator must outlive it. `threads` share each sweep, if the kernel can.
+  Rounds(const SweepGraph& swept, std::unique_ptr<Rule> rule, bool merge, int threads,
+         Random& random);
+
+  // Improves `best` until the budget is spent. A later call goes on with what this one has learned.
+  void Search(Budget& budget, const Listener& listener, ScoredCut& best);
+
+ private:
+  // The arguments of a call of Search.
+  struct Call {
+    Budget& budget;
+    const Listener& listener;
+    ScoredCut& best;
+
+    void Offer(const ScoredCut& found) const;
+  };
+
+  bool CanRun(const Budget& budget) const;
+  double SweepsInTime(const Budget& budget) const;
+  void Probe(const Call& call, double sweeps);
+  void Round(const Call& call, double sweeps);
+  void Reheat(const Call& call, double sweeps, ScoredCut& found);
+  // Merges the run's replicas into `found`, and returns them.
+  Population Run(const Call& call, double sweeps, RunPlan plan, ScoredCut& found);
+
+  const SweepGraph& swept_;
+  const std::unique_ptr<Rule> rule_;
+  const bool merge_;
+  const int threads_;
+  Random& random_;
+  RoundLengths lengths_;
+  ReheatDepth depth_;
+  // Whether a run is still to find out if merging gains more than selection does, and what it
+  // found.
+  bool probes_;
+  bool merges_well_ = false;
+  // As last measured.
+  double sweep_seconds_ = 0;
+  double merge_seconds_ = 0;
+};
 
 }  // namespace kstep

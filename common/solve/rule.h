@@ -5,7 +5,7 @@
 
 #include "common/graph/random.h"
 #include "common/solve/budget.h"
-#include "common/solve/replicas.h"
+#include "common/sweep/replicas.h"
 
 namespace kstep {
 
@@ -14,10 +14,9 @@ class Rule {
  public:
   virtual ~Rule() = default;
 
-  // Sets the rule for the sweeps to come: `progress`, from 0 to 1, through a run of about `sweeps`.
-  virtual void Prepare(double progress, double sweeps) = 0;
-
-  virtual void Sweep(Replicas& replicas) const = 0;
+  // The rule at `progress`, from 0 to 1, through a run of about `sweeps`. It holds until the next
+  // call.
+  virtual Stage At(double progress, double sweeps) = 0;
 };
 
 struct RunPlan {
@@ -26,9 +25,10 @@ struct RunPlan {
   double seconds = kNoTimeLimit;
   // Now and then, replace the worst replicas by copies of the best.
   bool select = false;
-  // A reheat starts every replica from these sides, and the rule part of the way through.
-  const Sides* start = nullptr;
+  // A reheat starts from these sides, a bit for each replica, and part of the way through the rule.
+  std::span<const uint32_t> start;
   double first_progress = 0;
+  int threads = 1;  // For a kernel that can share its sweeps.
 };
 
 // Each sweep is a step of the budget. If the budget runs out, the run is quenched where it stands.

@@ -120,7 +120,7 @@ absl::StatusOr<std::vector<Solution>> SolveMany(std::span<const Problem* const> 
 }
 
 double SolveMemory(double variables, double couplings, int threads) {
-  return (160 + 220.0 * threads) * variables + (130 + 30.0 * threads) * couplings;
+  return (160 + 340.0 * threads) * variables + (130 + 30.0 * threads) * couplings;
 }
 
 }  // namespace kstep

@@ -41,7 +41,8 @@ struct SolveOptions {
   std::optional<double> target;  // An objective that is good enough.
   StopCheck stop;                // Asked on the calling thread, every few milliseconds.
 
-  // Independent searches. 0 means one for each core, or just one with `steps`.
+  // Independent searches, or on a huge graph, threads that share one. 0 means one for each core, or
+  // just one with `steps`.
   int threads = 0;
   int most_cores = kMaxSolveThreads;  // To run them on, for a caller that shares the machine.
   uint64_t seed = 1;

@@ -22,9 +22,8 @@ using testing::HasSubstr;
 // The promises hold whatever the weights, so these are untrained.
 const Model* UntrainedModel(Method method) {
   Random random({1});
-  static const Model sweep = {
-      .policy = PolicyKind::kSweep,
-      .tensors = SweepLayout().ToTensors(SweepPolicy::InitialParameters(random))};
+  static const Model sweep = {.policy = PolicyKind::kSweep,
+                              .tensors = SweepLayout().ToTensors(InitialSweepParameters(random))};
   static const Model lookahead = {
       .settings = {{"k", "3"}, {"exactly", "false"}, {"width", "16"}, {"layers", "1"}},
       .tensors = LayoutOf({}).ToTensors(*HighwayNetwork({}).InitialWeights(1))};
@@ -171,6 +170,36 @@ TEST(Solve, MergingHelpsOnALattice) {
   const double merged = Solve(Problem(graph), options)->objective();
   options.merge = false;
   EXPECT_GT(merged, 1.004 * Solve(Problem(graph), options)->objective());
+}
+
+TEST(Solve, ThreadsShareAHugeGraphAndChangeNothing) {
+  const Problem problem(SpinGlass(Family::kErdosRenyi, 100'000));
+  const Solution alone = *Solve(problem, {.steps = 12, .threads = 1});
+  for (const int cores : {1, 2}) {
+    const Solution shared = *Solve(problem, {.steps = 12, .threads = 3, .most_cores = cores});
+    EXPECT_EQ(shared.sides(), alone.sides());
+    EXPECT_EQ(shared.ending, Ending::kSteps);
+  }
+}
+
+TEST(Solve, FindsAPlantedCutOfADenseGraph) {
+  constexpr Vertex kVertices = 600;
+  for (const bool whole : {true, false}) {
+    Random random({1});
+    const Sides planted = RandomSides(kVertices, random);
+    std::vector<Edge> edges;
+    for (Vertex u = 0; u < kVertices; ++u) {
+      for (Vertex v = 0; v < u; ++v) {
+        const double weight = 10 * random.Gaussian() + (planted[u] != planted[v] ? 3 : -3);
+        edges.push_back({u, v, whole ? std::round(weight) : weight});
+      }
+    }
+    const Graph graph(kVertices, edges);
+    for (const Method method : {Method::kSweep, Method::kAnneal}) {
+      const Solution solution = *Solve(Problem(graph), {.method = method, .steps = 300});
+      EXPECT_NEAR(solution.objective(), CutValue(graph, planted), 1e-6);
+    }
+  }
 }
 
 TEST(Solve, NamesTheOptionThatIsWrong) {

@@ -14,10 +14,11 @@ namespace kstep {
 namespace {
 
 // What the work that cannot be cut short costs, in passes over the graph.
-constexpr double kFinishPasses = 8;
+constexpr double kFinishPasses = 6;
 constexpr double kSamplePasses = 2;
 constexpr double kReductionPasses = 8;  // For each of its own passes.
 constexpr double kProofPasses = 100;
+constexpr double kAmplePasses = 14;  // With less, a search seldom gets to run.
 // A pass that seems slower than this, for each edge and vertex, was interrupted.
 constexpr double kSlowestVisit = 2e-8;
 
@@ -69,7 +70,6 @@ absl::StatusOr<Solution> Solver::Run() {
     proof_ = Ending::kOptimal;
     best = Whole(*sides);
   } else {
-    Polish(best);
     KSTEP_RETURN_IF_ERROR(Improve(best, Reduces(options_.method) && options_.reduce));
   }
   // A proof covers the best answer alone. The next best may lie far from it, and need a search.
@@ -78,13 +78,20 @@ absl::StatusOr<Solution> Solver::Run() {
 }
 
 absl::Status Solver::Improve(Sides& best, bool reduces) {
-  progress_.Note(problem_.Objective(best), 0);
-  if (!budget_.HasTimeFor(kFinishPasses)) return absl::OkStatus();
+  // The first local optimum is only a fallback, unless the search starts from it.
+  if (!Reduces(options_.method) || !options_.starts.empty() || !budget_.HasTimeFor(kAmplePasses)) {
+    Polish(best);
+    progress_.Note(problem_.Objective(best), 0);
+    if (!budget_.HasTimeFor(kFinishPasses)) return absl::OkStatus();
+  }
   KSTEP_ASSIGN_OR_RETURN(const Sides free_sides, Search(Free(best), reduces));
   Sides found = Whole(free_sides);
   Polish(found);
-  if (proof_ == Ending::kOptimal || Lead(problem_.graph(), found, best) > 0)
+  if (proof_ == Ending::kOptimal || Lead(problem_.graph(), found, best) > 0) {
     best = std::move(found);
+  } else {
+    Polish(best);
+  }
   return absl::OkStatus();
 }
 

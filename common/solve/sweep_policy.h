@@ -11,27 +11,25 @@
 
 namespace kstep {
 
-class SweepPolicy final : public Rule, public SweepShape {
+static_assert(SweepShape::kOutputs == Coefficients::kCount);
+
+// What the network sees of this kind of vertex, at `progress` through a run of about `sweeps`.
+SweepShape::Inputs SweepInputs(const SweepGraph& swept, size_t kind, double progress,
+                               double sweeps);
+
+// Where training starts: follow the field, less the vertex's own echo in it, with some momentum.
+std::vector<float> InitialSweepParameters(Random& random);
+
+class SweepPolicy final : public Rule {
  public:
-  static_assert(kOutputs == Coefficients::kCount);
+  // The graph and the parameters must outlive the policy.
+  SweepPolicy(const SweepGraph& swept, std::span<const float> parameters);
 
-  // For each parameter, its value in each replica. They differ only in training.
-  using Weights = std::vector<PerReplica<float>>;
-  static Weights Shared(std::span<const float> parameters);
-
-  // Where training starts: follow the field, less the vertex's own echo in it, with noise
-  // that fades.
-  static std::vector<float> InitialParameters(Random& random);
-
-  // The graph and the weights must outlive the policy.
-  SweepPolicy(const SweepGraph& swept, const Weights& weights);
-
-  void Prepare(double progress, double sweeps) override;
-  void Sweep(Replicas& replicas) const override { replicas.Follow(coefficients_); }
+  Stage At(double progress, double sweeps) override;
 
  private:
   const SweepGraph& swept_;
-  const Weights& weights_;
+  const std::span<const float> parameters_;
   std::vector<Coefficients> coefficients_;  // By kind.
 };
 

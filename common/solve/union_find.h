@@ -21,9 +21,12 @@ class UnionFind {
     return v;
   }
 
+  bool AllJoined() const { return joins_ + 1 >= parents_.size(); }
+
   void Join(Vertex u, Vertex v) {
     u = Find(u);
     v = Find(v);
+    joins_ += u != v;
     parents_[std::max(u, v)] = std::min(u, v);
   }
 
@@ -46,6 +49,7 @@ class UnionFind {
 
  private:
   std::vector<Vertex> parents_;
+  size_t joins_ = 0;
 };
 
 }  // namespace kstep

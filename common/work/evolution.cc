@@ -12,29 +12,32 @@ constexpr double kFirstReach = 0.8;  // The share of the range of lengths that i
 constexpr double kLastPerturbation = 0.4;  // As a share of the first.
 constexpr int kMirroredPairs = kReplicas / 2;
 
-// A copy's reward is its rank in its run, so that every problem counts alike. It rises faster than
-// the rank, because a solve keeps only its best runs. Equal cuts share a rank.
-std::array<double, kReplicas> Rewards(std::span<const double> cuts) {
+// It rises faster than the rank, because a solve keeps only its best runs.
+double Reward(double rank) { return rank * std::sqrt(rank); }
+
+}  // namespace
+
+double PerturbationAt(const Settings& settings, double progress) {
+  return settings.perturbation * std::lerp(1.0, kLastPerturbation, progress);
+}
+
+std::array<double, kReplicas> Ranks(std::span<const double> cuts) {
   double largest = 0;
   for (const double cut : cuts) largest = std::max(largest, std::abs(cut));
   const double rounding = 1e-12 * largest;
-  std::array<double, kReplicas> rewards;
+  std::array<double, kReplicas> ranks = {};
   for (int r = 0; r < kReplicas; ++r) {
-    double rank = 0;
-    for (const double cut : cuts) rank += (cuts[r] > cut + rounding) + (cuts[r] >= cut - rounding);
-    rank /= 2 * kReplicas;
-    rewards[r] = rank * std::sqrt(rank);
+    for (const double cut : cuts)
+      ranks[r] += (cuts[r] > cut + rounding) + (cuts[r] >= cut - rounding);
+    ranks[r] /= 2 * kReplicas;
   }
-  return rewards;
+  return ranks;
 }
-
-}  // namespace
 
 PerturbedWeights::PerturbedWeights(const Settings& settings, UnitId unit, int run,
                                    std::span<const float> weights)
     : weights_(weights),
-      size_(static_cast<float>(settings.perturbation *
-                               std::lerp(1.0, kLastPerturbation, settings.Progress(unit.update)))),
+      size_(static_cast<float>(PerturbationAt(settings, settings.Progress(unit.update)))),
       raised_(weights.size()) {
   Random random({kTrainingStream, settings.seed, static_cast<uint64_t>(unit.update),
                  static_cast<uint64_t>(unit.index), static_cast<uint64_t>(run)});
@@ -67,10 +70,11 @@ absl::StatusOr<v1::ShardGradient> EvolutionGradient(const Settings& settings,
   for (const v1::Rollouts& rollouts : shard.rollouts()) {
     KSTEP_RETURN_IF_ERROR(CheckCuts(settings, rollouts));
     for (int run = 0; run < settings.unit_runs; ++run) {
-      const auto rewards = Rewards({&rollouts.cuts()[run * kReplicas], kReplicas});
+      const auto ranks = Ranks({&rollouts.cuts()[run * kReplicas], kReplicas});
       const PerturbedWeights perturbed(settings, unit, run, weights);
       for (int r = 0; r < kMirroredPairs; ++r) {
-        const auto lead = static_cast<float>(2 * (rewards[r] - rewards[r + kMirroredPairs]));
+        const auto lead =
+            static_cast<float>(2 * (Reward(ranks[r]) - Reward(ranks[r + kMirroredPairs])));
         for (size_t i = 0; i < weights.size(); ++i)
           gradient[i] += perturbed.IsRaised(i, r) ? -lead : lead;
       }

@@ -1,5 +1,5 @@
-// The evolution strategy by which the solver policies learn from their own runs. In a run, 32
-// perturbed copies of the policy work on one problem.
+// The solver policies learn from their own runs, in which 32 perturbed copies of a policy work on
+// one problem. The walk perturbs its weights, which makes this an evolution strategy.
 #pragma once
 
 #include <array>
@@ -8,10 +8,17 @@
 #include <vector>
 
 #include "common/settings/settings.h"
-#include "common/solve/replicas.h"
+#include "common/sweep/replicas.h"
 #include "common/work/task.h"
 
 namespace kstep {
+
+// How large perturbations are at this point of the schedule.
+double PerturbationAt(const Settings& settings, double progress);
+
+// Each copy's rank in its run, from 0 to 1, so that every problem counts alike. Equal cuts share
+// one.
+std::array<double, kReplicas> Ranks(std::span<const double> cuts);
 
 // The copies of a run. Copy r and copy r + 16 are perturbed in opposite directions.
 class PerturbedWeights {

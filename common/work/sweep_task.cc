@@ -1,5 +1,6 @@
 #include "common/work/sweep_task.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "common/base/status.h"
@@ -8,11 +9,14 @@
 #include "common/walk/eased.h"
 #include "common/wire/graph_hash.h"
 #include "common/work/evolution.h"
+#include "common/work/sweep_exploration.h"
 
 namespace kstep {
 namespace {
 
 constexpr int kUnreducedOneIn = 4;  // So that --noreduce meets nothing new.
+// A kernel with one replica runs the 32 in turn, so its longest runs are this many times shorter.
+constexpr int kCostOfTurns = 6;
 
 class SweepTask : public Task {
  public:
@@ -22,7 +26,7 @@ class SweepTask : public Task {
   const NetworkInfo& network() const override { return network_; }
   absl::StatusOr<std::vector<float>> InitialWeights() const override {
     Random random({kInitialWeightsStream, settings_.seed});
-    return SweepPolicy::InitialParameters(random);
+    return InitialSweepParameters(random);
   }
   bool NeedsLabels() const override { return false; }
 
@@ -30,25 +34,42 @@ class SweepTask : public Task {
     Random random({kTrainingStream, settings_.seed, static_cast<uint64_t>(unit.update),
                    static_cast<uint64_t>(unit.index)});
     ActorOutput output;
-    for (int run = 0; run < settings_.unit_runs; ++run) {
-      const PerturbedWeights perturbed(settings_, unit, run, weights);
-      SweepPolicy::Weights by_replica(weights.size());
-      for (size_t i = 0; i < weights.size(); ++i) {
-        for (int r = 0; r < kReplicas; ++r) by_replica[i][r] = perturbed.At(i, r);
-      }
-      const auto cuts = RollOut(by_replica, settings_.Progress(unit.update), random);
-      output.rollouts.mutable_cuts()->Add(cuts.begin(), cuts.end());
-    }
+    for (int run = 0; run < settings_.unit_runs; ++run)
+      RollOut(weights, settings_.Progress(unit.update), random, output.rollouts);
     return output;
   }
 
   absl::StatusOr<v1::ShardGradient> Differentiate(const v1::Shard& shard,
                                                   std::span<const float> weights) const override {
-    return EvolutionGradient(settings_, shard, weights);
+    std::vector<float> gradient(weights.size());
+    for (const v1::Rollouts& rollouts : shard.rollouts()) {
+      KSTEP_RETURN_IF_ERROR(Check(rollouts));
+      for (int row = 0; row < rollouts.sweep_inputs_size() / SweepShape::kInputs; ++row) {
+        SweepShape::Inputs inputs;
+        SweepShape::Outputs d_loss;
+        std::copy_n(&rollouts.sweep_inputs()[row * inputs.size()], inputs.size(), inputs.begin());
+        for (int i = 0; i < d_loss.size(); ++i)
+          d_loss[i] = -rollouts.sweep_advantages(row * d_loss.size() + i);
+        AddSweepGradient(weights, inputs, d_loss, gradient);
+      }
+    }
+    v1::ShardGradient result;
+    result.mutable_gradient()->Assign(gradient.begin(), gradient.end());
+    result.set_terms(shard.rollouts_size() * settings_.unit_runs * kReplicas);
+    result.set_states(result.terms());
+    return result;
   }
 
   absl::Status Check(const v1::Rollouts& rollouts) const override {
-    return CheckCuts(settings_, rollouts);
+    const auto finite = [](float value) { return std::isfinite(value); };
+    const int rows = rollouts.sweep_inputs_size() / SweepShape::kInputs;
+    if (rows > 0 && rollouts.sweep_inputs_size() == rows * SweepShape::kInputs &&
+        rollouts.sweep_advantages_size() == rows * SweepShape::kOutputs &&
+        std::ranges::all_of(rollouts.sweep_inputs(), finite) &&
+        std::ranges::all_of(rollouts.sweep_advantages(), finite)) {
+      return absl::OkStatus();
+    }
+    return Invalid("rollouts: there must be whole rows of finite inputs and advantages");
   }
 
   absl::Status Check(const v1::LabelledStates&) const override {
@@ -74,16 +95,20 @@ class SweepTask : public Task {
     return {small, std::move(graphs)};
   }
 
-  std::array<double, kReplicas> RollOut(const SweepPolicy::Weights& weights, double progress,
-                                        Random& random) const {
+  void RollOut(std::span<const float> weights, double progress, Random& random,
+               v1::Rollouts& rollouts) const {
     const std::shared_ptr<const Problem> drawn = graphs_.Draw(random);
-    const Graph graph = SweptForm(
-        random.Below(kUnreducedOneIn) == 0 ? drawn->graph() : CoreOf(drawn->graph()), graphs_);
-    const SweepGraph swept(graph);
-    SweepPolicy policy(swept, weights);
-    const int64_t sweeps = std::llround(DrawLength(settings_.sweeps, progress, random));
-    Budget budget;
-    return RunReplicas(swept, policy, {sweeps}, budget, random).cuts;
+    const Graph graph =
+        random.Below(kUnreducedOneIn) == 0 ? drawn->graph() : CoreOf(drawn->graph());
+    const EasedGraph eased(graph);
+    const SweepGraph swept(eased.graph());
+    const auto [fewest, most] = settings_.sweeps;
+    const double longest = swept.replicas() > 1 ? most : std::max(fewest, most / kCostOfTurns);
+    // Short runs teach more for their time, so they are drawn more often.
+    const double along = random.Uniform();
+    const double sweeps = fewest * std::pow(longest / fewest, along * along * along);
+    Explore(swept, weights, std::llround(sweeps), PerturbationAt(settings_, progress), random,
+            rollouts);
   }
 
   const Settings settings_;
@@ -96,12 +121,6 @@ class SweepTask : public Task {
 Graph CoreOf(const Graph& graph) {
   const Reduction<double> reduction(graph);
   return reduction.core().edges() > 0 ? reduction.core() : graph;
-}
-
-Graph SweptForm(Graph graph, const ProblemSource& source) {
-  // Random Max-Cut has no penalties.
-  if (source.own.empty() && graph.linear().empty()) return graph;
-  return EasedGraph(graph).graph();
 }
 
 std::unique_ptr<Task> MakeSweepTask(const Settings& settings, ProblemSource graphs) {

@@ -1,5 +1,4 @@
-// The sweep policy learns by an evolution strategy: in a run, each replica has its own perturbed
-// parameters.
+// Training the sweep policy. sweep_exploration.h gives the method.
 #pragma once
 
 #include <cstdint>
@@ -14,9 +13,6 @@ namespace kstep {
 
 // The graph as the solver would hand it to the policy: reduced, unless nothing would be left.
 Graph CoreOf(const Graph& graph);
-
-// A graph of that source, with its penalties eased as the solver would.
-Graph SweptForm(Graph graph, const ProblemSource& source);
 
 std::unique_ptr<Task> MakeSweepTask(const Settings& settings, ProblemSource graphs);
 
