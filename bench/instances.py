@@ -34,7 +34,7 @@ class Instance:
         return -float(self.weights @ np.where(self.u == self.v, s[self.u], s[self.u] * s[self.v]))
 
     def write_as_cut(self, path: Path) -> None:
-        """As Max-Cut in Gset's format. One more vertex, the last, is on the side of the values 0 or -1."""
+        """As Max-Cut in Gset's format. One more vertex, the last, marks the values 0 or -1."""
         loops = self.u == self.v
         u, v, weights = self.u[~loops], self.v[~loops], self.weights[~loops]
         fields = np.bincount(self.u[loops], self.weights[loops], self.size)

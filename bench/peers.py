@@ -16,8 +16,9 @@ PEERS = ("dwave_anneal", "dwave_tabu", "openjij", "bifurcation")
 MOST_VERTICES = {"dwave_tabu": 3000, "bifurcation": 5000}
 # A method that takes sweeps and no time limit is run again until it fills the time.
 MOST_FITTING_RUNS = 8
-# The best of those that we tried on generated complete graphs. Its own defaults are far worse.
-BIFURCATION_AGENTS = 8
+# With heated discrete dynamics, these did best on generated complete graphs: far better than its
+# own defaults.
+BIFURCATION_AGENTS = 1
 BIFURCATION_TIME_STEP = 1.0
 
 
@@ -62,6 +63,7 @@ def bifurcation(graph: Instance, seed: int, steps: int) -> Answer:
         agents=BIFURCATION_AGENTS,
         max_steps=steps,
         mode="discrete",
+        heated=True,
         verbose=False,
         early_stopping=False,
     )

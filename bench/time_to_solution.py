@@ -47,7 +47,9 @@ def plot(times: dict[str, dict[str, Time]], path: Path) -> None:
     axes = figure.subplots()
     graphs = sorted(times[MACHINE], key=lambda graph: (FAMILY_OF[graph], int(graph[1:])))
     for colour, (name, by_graph) in enumerate(times.items()):
-        label = f"{name}: published, on an FPGA or a GPU" if name == MACHINE else f"{name}: one core"
+        label = (
+            f"{name}: published, on an FPGA or a GPU" if name == MACHINE else f"{name}: one core"
+        )
         for reached in True, False:
             places = [i for i, graph in enumerate(graphs) if by_graph[graph].reached == reached]
             seconds = [by_graph[graphs[i]].seconds for i in places]

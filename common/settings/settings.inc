@@ -62,13 +62,13 @@ KSTEP_SETTING("work", int64_t, label_budget, 0, 0, 1e18,
               "Label only a fixed pool of this many states; 0 means no limit")
 
 KSTEP_SETTING("solver policies", Range<int>, sweeps, Range<int>({20, 4000}), 1, 1e6,
-              "The lengths of the sweep policy's runs; the longer ones are drawn more often")
+              "The lengths of the sweep policy's runs; the shorter ones are drawn more often")
 KSTEP_SETTING("solver policies", Range<int>, flips, Range<int>({2, 200}), 1, 1e6,
-              "The lengths of the walk's runs, in steps for each variable; drawn likewise")
+              "The lengths of the walk's runs, in steps for each variable; the longer are drawn more")
 KSTEP_SETTING("solver policies", int, unit_runs, 4, 1, 4096,
               "Runs in a work unit, each of 32 perturbed policies on one problem")
 KSTEP_SETTING("solver policies", double, perturbation, 0.04, 1e-6, 10,
-              "How far each weight is perturbed at first; it falls over the schedule")
+              "How far a policy is perturbed at first; it falls over the schedule")
 
 KSTEP_SETTING("update", Balance, balance, Balance::kNormalized, 0, 0,
               "How the two gradients combine: normalized, sum, il, rl, schedule or project")

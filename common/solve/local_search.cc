@@ -33,18 +33,18 @@ bool KeepsMostOff(const Graph& graph) {
   return pull > kOfTheWeights * weights;
 }
 
-// Searches with a budget and a listener whose steps are sweeps.
-void WalkInSweeps(WalkSearch& search, const WalkGraph& walked, Budget& budget, Listener listener,
+// Runs a search that takes `parts` steps of its own for each one of the budget and the listener.
+template <typename Search>
+void InFinerSteps(Search& search, int64_t parts, Budget& budget, Listener listener,
                   ScoredCut& best) {
-  const int64_t moves = std::llround(std::ceil(MovesFor(kSweepPasses, walked)));
   Budget own = budget;
   own.steps = 0;
-  own.max_steps = std::min(budget.steps_left(), kNoStepLimit / moves) * moves;
+  own.max_steps = std::min(budget.steps_left(), kNoStepLimit / parts) * parts;
   listener.on_better = [&, tell = listener.on_better](const Sides& sides, int64_t taken) {
-    tell(sides, budget.steps + taken / moves);
+    tell(sides, budget.steps + taken / parts);
   };
   search.Search(own, listener, best);
-  budget.steps += own.steps / moves + (own.steps % moves > 0);
+  budget.steps += own.steps / parts + (own.steps % parts > 0);
 }
 
 }  // namespace
@@ -127,7 +127,9 @@ int64_t LocalSearch::SearchEased(Budget& budget, Random& random, const Listener&
                       [&](Budget& slice, const Listener& hearer, ScoredCut& cut) {
                         if (!rounds)
                           rounds.emplace(swept_.value(), MakeRule(), merge_, threads_, random);
-                        rounds->Search(slice, hearer, cut);
+                        // A step is worth as much on a matrix as with 32 replicas.
+                        const int sweeps = swept_.value().kernel == Kernel::kDense ? kReplicas : 1;
+                        InFinerSteps(*rounds, sweeps, slice, hearer, cut);
                       }};
   if (method_ == Method::kSweep || method_ == Method::kAnneal) {
     if (sweep.prepare(budget)) sweep.search(budget, listener, best);
@@ -145,7 +147,8 @@ int64_t LocalSearch::SearchEased(Budget& budget, Random& random, const Listener&
       [&](Budget& slice, const Listener& hearer, ScoredCut& cut) {
         // Tabu search covers for the policy on problems unlike those it was trained on.
         if (!search) search.emplace(walked_.value(), steering, merge_, random).AddRival(TabuRule);
-        WalkInSweeps(*search, walked_.value(), slice, hearer, cut);
+        const int64_t moves = std::llround(std::ceil(MovesFor(kSweepPasses, walked_.value())));
+        InFinerSteps(*search, moves, slice, hearer, cut);
       }};
   if (WalkIsFavourite()) {
     const bool open = !eased_.has_equality() && eased_.groups().members.empty();

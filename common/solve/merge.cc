@@ -1,11 +1,13 @@
 #include "common/solve/merge.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <span>
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_set.h"
 #include "common/graph/descend.h"
 #include "common/graph/edges.h"
 #include "common/solve/annealing.h"
@@ -60,6 +62,18 @@ double DisputedShare(const Graph& graph, const Strength& strength,
   return static_cast<double>(disputed) / std::max<size_t>(strong, 1);
 }
 
+// Several parents that make few pieces have clusters in common, however many edges they dispute.
+bool HaveFewMarks(std::span<const uint32_t> marks) {
+  constexpr size_t kFew = (1 << kGroup) / 8;
+  absl::flat_hash_set<uint32_t> seen;
+  uint32_t parents = 0;
+  for (const uint32_t mark : marks) {
+    parents |= mark;
+    if (seen.insert(mark).second && seen.size() > kFew) return false;
+  }
+  return std::popcount(parents) >= kGroup - 1;
+}
+
 struct Pieces {
   std::vector<Vertex> of;  // For each vertex, its piece.
   Graph graph;             // Cutting it gains what flipping one side's pieces gains.
@@ -103,7 +117,8 @@ Pieces FindPieces(const Graph& graph, const Strength& strength, const Sides& bas
 // to `insist`: then they just descend.
 bool Mix(const Graph& graph, const Strength& strength, std::span<const uint32_t> marks, bool insist,
          const Budget& budget, Random& random, ScoredCut& best) {
-  if (!insist && DisputedShare(graph, strength, marks) > kMostDisputed) return false;
+  if (!insist && !HaveFewMarks(marks) && DisputedShare(graph, strength, marks) > kMostDisputed)
+    return false;
   const Pieces pieces = FindPieces(graph, strength, best.sides, marks);
   const Reduction<double> reduction(pieces.graph);
   const Graph& core = reduction.core();

@@ -11,8 +11,14 @@
 namespace kstep {
 namespace {
 
-// Merging needs regions that differ independently, which a graph of high degree lacks.
+// Merging needs regions that differ independently. A graph is likely to have them if its degrees
+// are low, or if a few of each vertex's edges outweigh the rest. Any other is probed only after a
+// while.
 constexpr double kLeastSparseness = 0.55;
+constexpr double kMostEvenness = 0.4;
+constexpr int kRoundsBeforeALateProbe = 4;
+// The dense kernel has one replica, so it makes this many runs in turn when they are to be merged.
+constexpr int kTurns = 8;
 // A run earns one mix for this much work, in passes over the graph.
 constexpr double kPassesForASparseMix = 40;
 constexpr double kPassesForAMix = 200;
@@ -31,12 +37,17 @@ struct Reheating {
   double share_to_move;
 };
 
-bool IsSparse(const SweepGraph& swept) { return swept.mean_sparseness > kLeastSparseness; }
+bool IsSparse(const SweepGraph& swept) {
+  // With equal weights, this would be the degree.
+  const double weighty = 4 / (swept.mean_sparseness * swept.mean_sparseness);
+  return swept.mean_sparseness > kLeastSparseness ||
+         weighty * swept.graph.vertices() < kMostEvenness * 2 * swept.graph.edges();
+}
 
 // These were tuned on generated graphs.
 Reheating ReheatingFor(const SweepGraph& swept) {
-  if (swept.replicas() == 1) return {0.7, 10, 0.45, 0.08};
   if (IsSparse(swept)) return {0.5, 6, 0.35, 0.15};
+  if (swept.replicas() == 1) return {0.7, 10, 0.45, 0.08};
   return {0.45, 4, 0.6, 0.025};
 }
 
@@ -49,7 +60,7 @@ double SweepPasses(const SweepGraph& swept) {
 
 // What a run costs besides its sweeps: its start, its quench, and counting its cuts.
 double RunPasses(const SweepGraph& swept) {
-  return (swept.replicas() == 1 ? 2 : 6) + 3 * SweepPasses(swept);
+  return (swept.replicas() == 1 ? 2 : 9) + 3 * SweepPasses(swept);
 }
 
 // Any replica is better.
@@ -68,19 +79,25 @@ Rounds::Rounds(const SweepGraph& swept, std::unique_ptr<Rule> rule, bool merge, 
       random_(random),
       lengths_(swept),
       depth_(ReheatingFor(swept).first_progress, ReheatingFor(swept).share_to_move),
-      probes_(merge && IsSparse(swept) && swept.replicas() > 1) {}
+      rounds_to_probe_(!merge || swept.kernel == Kernel::kHuge ? -1
+                       : IsSparse(swept)                       ? 0
+                                                               : kRoundsBeforeALateProbe) {}
 
 void Rounds::Search(Budget& budget, const Listener& listener, ScoredCut& best) {
-  if (sweep_seconds_ == 0) sweep_seconds_ = SweepPasses(swept_) * budget.pass_seconds;
+  if (sweep_seconds_ == 0) {
+    sweep_seconds_ = SweepPasses(swept_) * budget.pass_seconds;
+    merge_seconds_ = Mixes() ? 3 * kMixPasses * budget.pass_seconds : 0;
+  }
   const Call call = {budget, listener, best};
   while (CanRun(budget)) {
-    const double left = std::min<double>(SweepsInTime(budget), budget.steps_left());
-    if (probes_) {
+    const double left = std::min<double>(SweepsInTime(budget), budget.steps_left()) / Turns();
+    if (rounds_to_probe_ == 0) {
       // It takes all of a budget that would leave too little for a longer run.
       const double sweeps = std::clamp(swept_.vertices.size() / 10.0, kShortestRun, kLongestProbe);
       Probe(call, left < 2 * sweeps ? left : sweeps);
     } else {
       Round(call, lengths_.Next(left));
+      rounds_to_probe_ -= rounds_to_probe_ > 0;
     }
   }
 }
@@ -92,6 +109,13 @@ void Rounds::Call::Offer(const ScoredCut& found) const {
   if (better) listener.on_better(best.sides, budget.steps);
 }
 
+bool Rounds::Mixes() const {
+  return merge_ && swept_.kernel != Kernel::kHuge &&
+         (IsSparse(swept_) || merges_well_ || rounds_to_probe_ == 0);
+}
+
+int Rounds::Turns() const { return swept_.replicas() == 1 && Mixes() ? kTurns : 1; }
+
 bool Rounds::CanRun(const Budget& budget) const {
   return !budget.Spent() && budget.HasTimeFor(RunPasses(swept_));
 }
@@ -99,18 +123,20 @@ bool Rounds::CanRun(const Budget& budget) const {
 // At least 1.
 double Rounds::SweepsInTime(const Budget& budget) const {
   const double left = budget.Sparing(RunPasses(swept_)).seconds_left();
-  return std::max(1.0, std::max(left - merge_seconds_, 0.8 * left) / sweep_seconds_);
+  return std::max(1.0, std::max(left - merge_seconds_, 0.7 * left) / sweep_seconds_);
 }
 
 void Rounds::Probe(const Call& call, double sweeps) {
   ScoredCut found = NoCut(swept_);
   const Population population = Run(call, sweeps, {}, found);
   const std::vector<int> ranking = population.Ranking();
-  const double top = population.cuts[ranking[0]], median = population.cuts[ranking[kReplicas / 2]];
+  const double top = population.cuts[ranking[0]],
+               median = population.cuts[ranking[population.size / 2]];
   merges_well_ = found.cut - top > kMergesWell * (top - median);
   if (merges_well_) lengths_.StartMerged(std::max(sweeps, kShortestRun));
   // One that the budget cut short proves nothing.
-  probes_ = !merges_well_ && !(CanRun(call.budget) && call.budget.HasTimeFor(kMixPasses));
+  if (merges_well_ || (CanRun(call.budget) && call.budget.HasTimeFor(kMixPasses)))
+    rounds_to_probe_ = -1;
 }
 
 void Rounds::Round(const Call& call, double sweeps) {
@@ -122,7 +148,7 @@ void Rounds::Round(const Call& call, double sweeps) {
   Run(call, sweeps - reheat_sweeps, {.select = merge_ && !merges_well_}, found);
   if (reheats) Reheat(call, reheat_sweeps, found);
   lengths_.Record(found.cut, best_before);
-  if (merge_ && IsSparse(swept_) && found.sides != call.best.sides) {
+  if (Mixes() && found.sides != call.best.sides) {
     ScoredCut merged = call.best;
     Merge(swept_.graph, {&found, 1}, call.budget, random_, merged);
     call.Offer(merged);
@@ -142,28 +168,32 @@ void Rounds::Reheat(const Call& call, double sweeps, ScoredCut& found) {
   }
 }
 
-Population Rounds::Run(const Call& call, double sweeps, RunPlan plan, ScoredCut& found) {
-  Budget& budget = call.budget;
-  const double in_time = SweepsInTime(budget);
+Population Rounds::RunOnce(Budget& budget, double sweeps, int turns_left, RunPlan plan) {
+  const double in_time = SweepsInTime(budget) / turns_left;
   sweeps = std::min(sweeps, in_time);
   plan.sweeps = std::clamp<int64_t>(std::llround(sweeps), 1, budget.steps_left());
   // A run that ends near the deadline goes by the clock, since the estimate may be off.
   if (sweeps > in_time / 3 && in_time < budget.steps_left()) plan.seconds = sweeps * sweep_seconds_;
   plan.threads = threads_;
-
   const double began = budget.clock();
   const int64_t steps_before = budget.steps;
   Population population = RunReplicas(swept_, *rule_, plan, budget, random_);
-  const double ended = budget.clock();
-  const int64_t done = std::max<int64_t>(budget.steps - steps_before, 1);
-  sweep_seconds_ = (ended - began) / done;
+  sweep_seconds_ = (budget.clock() - began) / std::max<int64_t>(budget.steps - steps_before, 1);
+  return population;
+}
 
-  const double passes = done * SweepPasses(swept_);
-  const double mixes =
-      IsSparse(swept_) ? 1 + passes / kPassesForASparseMix : passes / kPassesForAMix;
-  Merge(swept_.graph, population,
-        merge_ && population.size > 1 ? std::min<int>(mixes, kReplicas) : 0, budget, random_,
-        found);
+Population Rounds::Run(const Call& call, double sweeps, const RunPlan& plan, ScoredCut& found) {
+  Budget& budget = call.budget;
+  const int64_t steps_before = budget.steps;
+  Population population = RunOnce(budget, sweeps, Turns(), plan);
+  for (int left = Turns() - 1; left > 0 && CanRun(budget); --left)
+    population.Append(RunOnce(budget, sweeps, left, plan));
+
+  const double ended = budget.clock(), passes = (budget.steps - steps_before) * SweepPasses(swept_);
+  const double mixes = Mixes()                         ? 1 + passes / kPassesForASparseMix
+                       : merge_ && population.size > 1 ? passes / kPassesForAMix
+                                                       : 0;
+  Merge(swept_.graph, population, std::min<int>(mixes, kReplicas), budget, random_, found);
   merge_seconds_ = budget.clock() - ended;
   call.Offer(found);
   for (int r = 0; call.listener.on_sample && r < population.size; ++r)

@@ -31,13 +31,17 @@ class Rounds {
     void Offer(const ScoredCut& found) const;
   };
 
+  // Whether every run is to be merged, and how many runs of one replica stand for one of many.
+  bool Mixes() const;
+  int Turns() const;
   bool CanRun(const Budget& budget) const;
   double SweepsInTime(const Budget& budget) const;
   void Probe(const Call& call, double sweeps);
   void Round(const Call& call, double sweeps);
   void Reheat(const Call& call, double sweeps, ScoredCut& found);
   // Merges the run's replicas into `found`, and returns them.
-  Population Run(const Call& call, double sweeps, RunPlan plan, ScoredCut& found);
+  Population Run(const Call& call, double sweeps, const RunPlan& plan, ScoredCut& found);
+  Population RunOnce(Budget& budget, double sweeps, int turns_left, RunPlan plan);
 
   const SweepGraph& swept_;
   const std::unique_ptr<Rule> rule_;
@@ -46,9 +50,8 @@ class Rounds {
   Random& random_;
   RoundLengths lengths_;
   ReheatDepth depth_;
-  // Whether a run is still to find out if merging gains more than selection does, and what it
-  // found.
-  bool probes_;
+  // A probe is a run that finds out whether merging gains more than selection does.
+  int rounds_to_probe_;  // Negative if there will be none.
   bool merges_well_ = false;
   // As last measured.
   double sweep_seconds_ = 0;

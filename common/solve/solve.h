@@ -87,7 +87,7 @@ struct Solution {
   std::vector<double> objectives;  // Recomputed from the samples, in the problem's own terms.
   std::vector<TracePoint> trace;   // Each improvement, and then the end.
   double seconds = 0;
-  int64_t steps = 0;  // Of all searches together.
+  int64_t steps = 0;  // Of all threads together.
   int threads = 1;
   Ending ending = Ending::kTime;
   Method method = Method::kSweep;  // Under kAuto, the one that took the most steps.

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "common/graph/cut.h"
+#include "common/graph/edges.h"
 #include "common/policy/highway_network.h"
 #include "common/search/search.h"
 #include "common/solve/restarts.h"
@@ -196,8 +197,29 @@ TEST(Solve, FindsAPlantedCutOfADenseGraph) {
     }
     const Graph graph(kVertices, edges);
     for (const Method method : {Method::kSweep, Method::kAnneal}) {
-      const Solution solution = *Solve(Problem(graph), {.method = method, .steps = 300});
+      const Solution solution = *Solve(Problem(graph), {.method = method, .steps = 30});
       EXPECT_NEAR(solution.objective(), CutValue(graph, planted), 1e-6);
+    }
+  }
+}
+
+TEST(Solve, MovesBoundClustersOfADenseGraphAsOne) {
+  constexpr Vertex kClusters = 12;
+  // The smaller graph gets the weighted kernel, and the larger the dense one.
+  for (const Vertex size : {20, 50}) {
+    Random random({size});
+    std::vector<Edge> edges, between;
+    for (Vertex u = 0; u < kClusters * size; ++u) {
+      for (Vertex v = 0; v < u; ++v) {
+        const bool bound = u / size == v / size;
+        edges.push_back({u, v, bound ? -100 : random.Gaussian()});
+        if (!bound) between.push_back({u / size, v / size, edges.back().weight});
+      }
+    }
+    const Problem problem(Graph(kClusters * size, edges));
+    for (const Method method : {Method::kSweep, Method::kAnneal}) {
+      EXPECT_NEAR(Solve(problem, {.method = method, .steps = 200})->objective(),
+                  BruteForce(SumEdges(kClusters, between)).cut, 1e-6);
     }
   }
 }

@@ -6,6 +6,11 @@
 #include "common/base/status.h"
 
 namespace kstep {
+namespace {
+
+constexpr int kSignsInput = 7;
+
+}  // namespace
 
 SweepShape::Inputs SweepInputs(const SweepGraph& swept, size_t kind, double progress,
                                double sweeps) {
@@ -67,7 +72,10 @@ SweepPolicy::SweepPolicy(const SweepGraph& swept, std::span<const float> paramet
 
 Stage SweepPolicy::At(double progress, double sweeps) {
   for (size_t kind = 0; kind < coefficients_.size(); ++kind) {
-    const auto outputs = SweepOutputs(parameters_, SweepInputs(swept_, kind, progress, sweeps));
+    SweepShape::Inputs inputs = SweepInputs(swept_, kind, progress, sweeps);
+    // No generated problem has mostly negative weights, so there the network would be guessing.
+    inputs[kSignsInput] = std::max(inputs[kSignsInput], -0.5f);
+    const auto outputs = SweepOutputs(parameters_, inputs);
     for (int i = 0; i < Coefficients::kCount; ++i)
       coefficients_[kind].lanes[i].fill(Coefficients::Stored(i, outputs[i]));
   }

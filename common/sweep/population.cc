@@ -61,6 +61,12 @@ std::vector<int> Population::Ranking() const {
   return ranking;
 }
 
+void Population::Append(const Population& other) {
+  for (size_t v = 0; v < sides.size(); ++v) sides[v] |= other.sides[v] << size;
+  std::copy_n(other.cuts.begin(), other.size, cuts.begin() + size);
+  size += other.size;
+}
+
 void Population::Count(const Graph& graph) {
   HWY_DYNAMIC_DISPATCH(AddUpCuts)(graph, sides.data(), cuts.data());
 }

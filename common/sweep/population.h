@@ -20,6 +20,9 @@ struct Population {
   // The replicas, from the largest cut down.
   std::vector<int> Ranking() const;
 
+  // Adds the replicas of another, for which there must be room.
+  void Append(const Population& other);
+
   // Sets the cuts from the sides.
   void Count(const Graph& graph);
 };

@@ -21,8 +21,11 @@ constexpr double kLeastDensity = 0.125;
 constexpr double kLeastUnitDensity = 0.3;  // The unit kernel is harder to beat.
 // Up to this many vertices, 32 replicas fit a cache in any order.
 constexpr Vertex kMostCached = 1 << 15;
-// Beyond that, vertices are sorted only within blocks of this many, so as to keep their locality.
+// On a larger graph, vertices are sorted only within blocks of this many, so as to keep their
+// locality.
 constexpr Vertex kLocalBlock = 1 << 12;
+// A graph with more short cycles has clusters, which only merging many replicas can move.
+constexpr float kMostHugeCycles = 0.03;
 // The unit kernel's sums then fit a lane, and its pulls are right to 2%.
 constexpr uint32_t kLargestUnitDegree = 3000;
 // With no more edges than this, no partial sum of a field can pass the range of a lane.
@@ -237,7 +240,8 @@ Kernel ChooseKernel(const Graph& graph) {
   const double density = 2.0 * graph.edges() / n / n;
   const bool may_be_dense = n >= kFewestDense && n <= DenseMatrix::kMostVertices;
   if (may_be_dense && density >= kLeastUnitDensity) return Kernel::kDense;
-  if (n > kMostCached && !LocalOrder(graph)) return Kernel::kHuge;
+  if (n > kMostCached && ShortCycleShare(graph) < kMostHugeCycles && !LocalOrder(graph))
+    return Kernel::kHuge;
   if (SuitsUnitKernel(graph)) return Kernel::kUnit;
   return may_be_dense && density >= kLeastDensity ? Kernel::kDense : Kernel::kWeighted;
 }
