@@ -10,13 +10,14 @@
 namespace kstep {
 
 inline constexpr char kSweepModel[] = "sweep";
+inline constexpr char kLatticeSweepModel[] = "sweep_lattice";
 inline constexpr char kWalkModel[] = "walk";
 // The lookahead models: for the stated task, for every other problem, and for k above 3.
 inline constexpr char kTaskModel[] = "lookahead";
 inline constexpr char kGeneralModel[] = "lookahead_general";
 inline constexpr char kDeepModel[] = "lookahead_deep";
-inline constexpr std::array kBuiltInModels = {kTaskModel, kGeneralModel, kDeepModel, kSweepModel,
-                                              kWalkModel};
+inline constexpr std::array kBuiltInModels = {kTaskModel,  kGeneralModel,      kDeepModel,
+                                              kSweepModel, kLatticeSweepModel, kWalkModel};
 
 // The model of models/NAME.kstep, for one of those names. It is decoded on first use.
 const Model& BuiltInModel(absl::string_view name);

@@ -33,6 +33,11 @@ bool KeepsMostOff(const Graph& graph) {
   return pull > kOfTheWeights * weights;
 }
 
+// Low and even degrees, and many short cycles.
+bool IsLattice(const SweepGraph& swept) {
+  return swept.mean_sparseness > 0.7 && swept.unevenness < 0.25 && swept.short_cycle_share > 0.15;
+}
+
 // Runs a search that takes `parts` steps of its own for each one of the budget and the listener.
 template <typename Search>
 void InFinerSteps(Search& search, int64_t parts, Budget& budget, Listener listener,
@@ -105,7 +110,8 @@ bool LocalSearch::PrepareWalk(const Budget& budget) {
 
 std::unique_ptr<Rule> LocalSearch::MakeRule() const {
   if (method_ == Method::kAnneal) return std::make_unique<Annealing>(swept_.value());
-  return std::make_unique<SweepPolicy>(swept_.value(), policies_.sweep);
+  return std::make_unique<SweepPolicy>(
+      swept_.value(), IsLattice(swept_.value()) ? policies_.lattice_sweep : policies_.sweep);
 }
 
 bool LocalSearch::WalkIsFavourite() const {

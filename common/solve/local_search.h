@@ -16,6 +16,7 @@ namespace kstep {
 
 struct SolverPolicies {
   std::vector<float> sweep;
+  std::vector<float> lattice_sweep;
   std::vector<float> walk;
 };
 

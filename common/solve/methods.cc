@@ -54,6 +54,8 @@ absl::StatusOr<Searches> Searches::Create(const Problem& problem, const SolveOpt
   if (automatic || method == Method::kSweep) {
     const Model& model = model_for(PolicyKind::kSweep, kSweepModel);
     KSTEP_ASSIGN_OR_RETURN(searches.policies_.sweep, At("`model`", SweepParameters(model)));
+    KSTEP_ASSIGN_OR_RETURN(searches.policies_.lattice_sweep,
+                           SweepParameters(model_for(PolicyKind::kSweep, kLatticeSweepModel)));
   }
   if (automatic || method == Method::kWalk) {
     const Model& model = model_for(PolicyKind::kWalk, kWalkModel);

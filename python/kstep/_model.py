@@ -179,10 +179,10 @@ def load_model(
 ) -> Model:
     """Opens a model file, a checkpoint or a run's folder, or names a built-in model.
 
-    Those are "lookahead", "lookahead_general", "lookahead_deep", "sweep" and "walk". With no path,
-    each problem gets the lookahead model that suits it, and `weights` are those of
-    "lookahead_general". A file holds no code, so a model of the user's own module needs that as
-    `network` to predict.
+    Those are "lookahead", "lookahead_general", "lookahead_deep", "sweep", "sweep_lattice" and
+    "walk". With no path, each problem gets the lookahead model that suits it, and `weights` are
+    those of "lookahead_general". A file holds no code, so a model of the user's own module needs
+    that as `network` to predict.
     """
     if path is None:
         native = core.default_model()
