@@ -23,8 +23,8 @@ SettingsText DefaultsFor(const Settings& task, bool has_module) {
             {"weights", "unit,signed,uniform,gaussian,heavy_tailed"},
             {"balance", "rl"},
             {"optimizer", "adam"},
-            {"learning_rate", "0.005"},
-            {"perturbation", "0.12"},
+            {"learning_rate", "0.002"},
+            {"perturbation", "0.07"},
             {"schedule_updates", "1000"},
             {"evaluate_every", "100"}};
   }

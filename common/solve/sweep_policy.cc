@@ -9,6 +9,7 @@ namespace kstep {
 namespace {
 
 constexpr int kSignsInput = 7;
+constexpr int kBiasInput = 9;
 
 }  // namespace
 
@@ -73,7 +74,9 @@ SweepPolicy::SweepPolicy(const SweepGraph& swept, std::span<const float> paramet
 Stage SweepPolicy::At(double progress, double sweeps) {
   for (size_t kind = 0; kind < coefficients_.size(); ++kind) {
     SweepShape::Inputs inputs = SweepInputs(swept_, kind, progress, sweeps);
-    // No generated problem has mostly negative weights, so there the network would be guessing.
+    // No problem of its training has mostly negative weights, or linear terms that its positive
+    // weights cancel, as penalties have. There the network would be guessing.
+    inputs[kBiasInput] *= std::clamp(5 * (0.95f - swept_.sign_bias), 0.f, 1.f);
     inputs[kSignsInput] = std::max(inputs[kSignsInput], -0.5f);
     const auto outputs = SweepOutputs(parameters_, inputs);
     for (int i = 0; i < Coefficients::kCount; ++i)
