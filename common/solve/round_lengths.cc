@@ -14,7 +14,7 @@ constexpr double kShortestDenseRound = 4000;  // Of a large graph.
 constexpr double kAlwaysWorthReheats = 1500;
 
 // A graph of n vertices starts with rounds of n² / this, and they never pass n times the next.
-constexpr double kSquaresForASweep = 6000;
+constexpr double kSquaresForASweep = 5000;
 constexpr double kMostForAVertex = 5;
 constexpr double kAloneFactor = 4;  // One replica needs longer rounds than 32 that are selected.
 

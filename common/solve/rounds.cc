@@ -92,9 +92,7 @@ void Rounds::Search(Budget& budget, const Listener& listener, ScoredCut& best) {
   while (CanRun(budget)) {
     const double left = std::min<double>(SweepsInTime(budget), budget.steps_left()) / Turns();
     if (rounds_to_probe_ == 0) {
-      // It takes all of a budget that would leave too little for a longer run.
-      const double sweeps = std::clamp(swept_.vertices.size() / 10.0, kShortestRun, kLongestProbe);
-      Probe(call, left < 2 * sweeps ? left : sweeps);
+      Probe(call, left);
     } else {
       Round(call, lengths_.Next(left));
       rounds_to_probe_ -= rounds_to_probe_ > 0;
@@ -126,17 +124,19 @@ double Rounds::SweepsInTime(const Budget& budget) const {
   return std::max(1.0, std::max(left - merge_seconds_, 0.7 * left) / sweep_seconds_);
 }
 
-void Rounds::Probe(const Call& call, double sweeps) {
+void Rounds::Probe(const Call& call, double left) {
+  const double sweeps = std::clamp(swept_.vertices.size() / 10.0, kShortestRun, kLongestProbe);
+  // It takes all of a budget that would leave too little for a longer run.
+  const bool hurried = left < 2 * sweeps;
   ScoredCut found = NoCut(swept_);
-  const Population population = Run(call, sweeps, {}, found);
+  const Population population = Run(call, hurried ? left : sweeps, {}, found);
   const std::vector<int> ranking = population.Ranking();
   const double top = population.cuts[ranking[0]],
                median = population.cuts[ranking[population.size / 2]];
   merges_well_ = found.cut - top > kMergesWell * (top - median);
-  if (merges_well_) lengths_.StartMerged(std::max(sweeps, kShortestRun));
-  // One that the budget cut short proves nothing.
-  if (merges_well_ || (CanRun(call.budget) && call.budget.HasTimeFor(kMixPasses)))
-    rounds_to_probe_ = -1;
+  if (merges_well_) lengths_.StartMerged(sweeps);
+  // A hurried one may fail to merge for want of time alone.
+  if (merges_well_ || !hurried) rounds_to_probe_ = -1;
 }
 
 void Rounds::Round(const Call& call, double sweeps) {
@@ -178,7 +178,9 @@ Population Rounds::RunOnce(Budget& budget, double sweeps, int turns_left, RunPla
   const double began = budget.clock();
   const int64_t steps_before = budget.steps;
   Population population = RunReplicas(swept_, *rule_, plan, budget, random_);
-  sweep_seconds_ = (budget.clock() - began) / std::max<int64_t>(budget.steps - steps_before, 1);
+  // A very short run is mostly its start and its end, so the estimate before it still counts.
+  sweep_seconds_ = (budget.clock() - began + kShortestRun * sweep_seconds_) /
+                   (budget.steps - steps_before + kShortestRun);
   return population;
 }
 

@@ -36,7 +36,7 @@ class Rounds {
   int Turns() const;
   bool CanRun(const Budget& budget) const;
   double SweepsInTime(const Budget& budget) const;
-  void Probe(const Call& call, double sweeps);
+  void Probe(const Call& call, double left);
   void Round(const Call& call, double sweeps);
   void Reheat(const Call& call, double sweeps, ScoredCut& found);
   // Merges the run's replicas into `found`, and returns them.

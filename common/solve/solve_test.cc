@@ -224,6 +224,13 @@ TEST(Solve, MovesBoundClustersOfADenseGraphAsOne) {
   }
 }
 
+TEST(Solve, ShortHeatsDoNotHideThatALatticeMergesWell) {
+  const Problem problem(SpinGlass(Family::kTorus, 6400));
+  const double best = Solve(problem, {.method = Method::kSweep, .steps = 3000})->objective();
+  for (const int steps : {1000, 2000, 3000})
+    EXPECT_GE(Solve(problem, {.steps = steps})->objective(), 0.999 * best) << steps;
+}
+
 TEST(Solve, NamesTheOptionThatIsWrong) {
   const auto error = [](const SolveOptions& options) {
     return std::string(Solve(Problem(Graph(3, {})), options).status().message());

@@ -8,8 +8,14 @@
 namespace kstep {
 namespace {
 
-constexpr int kSignsInput = 7;
-constexpr int kBiasInput = 9;
+// Penalties make nearly all weights positive, and bring linear terms that those weights cancel.
+// Such terms hold no vertex in place, so they do not count. A few weights may be positive by
+// chance.
+float HoldingBias(const SweepGraph& swept) {
+  constexpr size_t kFewestEdges = 100;
+  const bool penalties = swept.sign_bias > 0.8 && swept.graph.edges() >= kFewestEdges;
+  return penalties ? 0 : std::min(swept.bias_strength, 2.f);
+}
 
 }  // namespace
 
@@ -29,7 +35,7 @@ SweepShape::Inputs SweepInputs(const SweepGraph& swept, size_t kind, double prog
           2 * swept.unevenness - 0.5f,
           swept.sign_bias - 0.5f,
           std::min(4 * swept.short_cycle_share, 1.5f) - 0.5f,
-          std::min(swept.bias_strength, 2.f),
+          HoldingBias(swept),
           swept.kernel == Kernel::kDense ? 1.f : 0.f,
           1.5f * time * time - 0.5f};
 }
@@ -73,12 +79,7 @@ SweepPolicy::SweepPolicy(const SweepGraph& swept, std::span<const float> paramet
 
 Stage SweepPolicy::At(double progress, double sweeps) {
   for (size_t kind = 0; kind < coefficients_.size(); ++kind) {
-    SweepShape::Inputs inputs = SweepInputs(swept_, kind, progress, sweeps);
-    // No problem of its training has mostly negative weights, or linear terms that its positive
-    // weights cancel, as penalties have. There the network would be guessing.
-    inputs[kBiasInput] *= std::clamp(5 * (0.95f - swept_.sign_bias), 0.f, 1.f);
-    inputs[kSignsInput] = std::max(inputs[kSignsInput], -0.5f);
-    const auto outputs = SweepOutputs(parameters_, inputs);
+    const auto outputs = SweepOutputs(parameters_, SweepInputs(swept_, kind, progress, sweeps));
     for (int i = 0; i < Coefficients::kCount; ++i)
       coefficients_[kind].lanes[i].fill(Coefficients::Stored(i, outputs[i]));
   }
