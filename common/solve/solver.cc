@@ -32,6 +32,11 @@ constexpr double kSliceGrowth = 12;
 
 double SizeOf(const Graph& graph) { return graph.vertices() + graph.edges() + 1; }
 
+// Whether a descent costs only a few sweeps.
+bool DescendsQuickly(const Graph& graph) {
+  return graph.vertices() <= 50'000 && graph.edges() <= 8 * size_t{graph.vertices()};
+}
+
 }  // namespace
 
 Solver::Solver(const Problem& problem, const SolveOptions& options)
@@ -55,10 +60,9 @@ Solver::Solver(const Problem& problem, const SolveOptions& options)
 
 absl::StatusOr<Solution> Solver::Run() {
   const bool small = Reduces(options_.method) && options_.reduce && free_.size() <= kMostEnumerated;
-  if (!small || options_.model != nullptr) {
-    KSTEP_ASSIGN_OR_RETURN(Searches searches, Searches::Create(problem_, options_));
-    searches_.emplace(std::move(searches));
-  }
+  // A user's model and `k` are checked even if no search turns out to be needed.
+  if (options_.model != nullptr || options_.method == Method::kPolicy)
+    KSTEP_RETURN_IF_ERROR(LoadPolicies());
   if (small) return Finish(Enumerate());
   if (options_.samples > 1) pool_.emplace(*graph_, options_.samples, MirrorsDiffer());
 
@@ -77,13 +81,22 @@ absl::StatusOr<Solution> Solver::Run() {
   return Finish(Samples(std::move(best)));
 }
 
+absl::Status Solver::LoadPolicies() {
+  if (searches_) return absl::OkStatus();
+  KSTEP_ASSIGN_OR_RETURN(Searches searches, Searches::Create(problem_, options_));
+  searches_.emplace(std::move(searches));
+  return absl::OkStatus();
+}
+
 absl::Status Solver::Improve(Sides& best, bool reduces) {
   // The first local optimum is only a fallback, unless the search starts from it.
-  if (!Reduces(options_.method) || !options_.starts.empty() || !budget_.HasTimeFor(kAmplePasses)) {
+  if (!Reduces(options_.method) || !options_.starts.empty() || DescendsQuickly(*graph_) ||
+      !budget_.HasTimeFor(kAmplePasses)) {
     Polish(best);
     progress_.Note(problem_.Objective(best), 0);
     if (!budget_.HasTimeFor(kFinishPasses)) return absl::OkStatus();
   }
+  KSTEP_RETURN_IF_ERROR(LoadPolicies());
   KSTEP_ASSIGN_OR_RETURN(const Sides free_sides, Search(Free(best), reduces));
   Sides found = Whole(free_sides);
   Polish(found);

@@ -31,6 +31,7 @@ class Solver {
   std::vector<Sides> Enumerate();
   Sides BestStart();
   void Polish(Sides& sides);
+  absl::Status LoadPolicies();
   absl::Status Improve(Sides& best, bool reduces);
   absl::StatusOr<Sides> Search(const Sides& start, bool reduces);
   Sides ProveInWholeNumbers(const Sides& fallback);
