@@ -93,7 +93,7 @@ HWY_INLINE Vector VisitInTurn(const DenseMatrix& matrix, size_t first, size_t ve
   const Vector before = hn::LoadU(d, &state.levels[first]);
   const int within = first % kBlock;
   const auto lanes = hn::Iota(d, 0);
-  auto open = hn::FirstN(d, vertices - first);
+  auto open = hn::FirstN(d, std::min<size_t>(vertices - first, kWidth));
   Vector field = hn::Load(d, block_fields + within);
   DenseState::Change* change = state.log.data() + state.logged;
   for (;;) {
