@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "common/sweep/huge_pages.h"
+#include "common/sweep/largest_size.h"
 
 namespace kstep {
 namespace {
@@ -41,12 +42,9 @@ DenseMatrix::DenseMatrix(const Graph& graph, std::span<const float> scales, doub
       pulls(blocks * kBlock),
       near_pulls(2 * graph.vertices()) {
   const Vertex n = graph.vertices();
-  std::vector<double> largest(n, std::numeric_limits<double>::min() * kLargestPair);
-  for (Vertex v = 0; v < n; ++v) {
-    largest[v] = std::transform_reduce(
-        graph.weights(v).begin(), graph.weights(v).end(), largest[v],
-        [](double a, double b) { return std::max(a, b); }, [](double w) { return std::abs(w); });
-  }
+  std::vector<double> largest(n);
+  for (Vertex v = 0; v < n; ++v)
+    largest[v] = LargestSize(graph.weights(v), std::numeric_limits<double>::min() * kLargestPair);
   exact_unit = n > 0 ? ByteUnit(graph.weights(), std::ranges::max(largest)) : 0;
   planes = exact_unit > 0 ? 1 : 2;
   // An odd size spreads a block's lines over all the sets of a cache.

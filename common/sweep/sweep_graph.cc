@@ -10,6 +10,7 @@
 
 #include "common/graph/random.h"
 #include "common/sweep/huge_pages.h"
+#include "common/sweep/largest_size.h"
 #include "common/sweep/order.h"
 
 namespace kstep {
@@ -48,12 +49,9 @@ bool SuitsUnitKernel(const Graph& graph) {
 
 // Its inverse is finite.
 double LargestWeight(const Graph& graph) {
-  const auto largest = [](std::span<const double> terms) {
-    return std::transform_reduce(
-        terms.begin(), terms.end(), std::numeric_limits<double>::min(),
-        [](double a, double b) { return std::max(a, b); }, [](double w) { return std::abs(w); });
-  };
-  return std::max(largest(graph.weights()), largest(graph.linear()) / kLargestBias);
+  constexpr double kLeast = std::numeric_limits<double>::min();
+  return std::max(LargestSize(graph.weights(), kLeast),
+                  LargestSize(graph.linear(), kLeast) / kLargestBias);
 }
 
 // Sets the kinds and the graph's own features, and each vertex's scale and kind.

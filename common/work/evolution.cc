@@ -10,7 +10,6 @@ namespace {
 
 constexpr double kFirstReach = 0.8;  // The share of the range of lengths that is used at first.
 constexpr double kLastPerturbation = 0.4;  // As a share of the first.
-constexpr int kMirroredPairs = kReplicas / 2;
 
 // It rises faster than the rank, because a solve keeps only its best runs.
 double Reward(double rank) { return rank * std::sqrt(rank); }

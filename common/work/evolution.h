@@ -13,6 +13,8 @@
 
 namespace kstep {
 
+inline constexpr int kMirroredPairs = kReplicas / 2;
+
 // How large perturbations are at this point of the schedule.
 double PerturbationAt(const Settings& settings, double progress);
 

@@ -12,7 +12,6 @@ namespace {
 
 using Outputs = SweepShape::Outputs;
 
-constexpr int kPairs = kReplicas / 2;
 // An offset is drawn at this many moments of a run, evenly spread, and is linear in between.
 constexpr int kMoments = 5;
 // It is a sum of one part for all vertices, and parts in proportion to the two numbers of a kind.
@@ -74,7 +73,7 @@ std::vector<Profile> Profiles(const SweepGraph& swept) {
   return profiles;
 }
 
-// The policy with its offsets. Copy r + kPairs subtracts what copy r adds.
+// The policy with its offsets. Copy r + kMirroredPairs subtracts what copy r adds.
 class PerturbedPolicy final : public Rule {
  public:
   PerturbedPolicy(const SweepGraph& swept, std::span<const float> parameters, float size,
@@ -97,10 +96,11 @@ class PerturbedPolicy final : public Rule {
       const Outputs own = SweepOutputs(parameters_, SweepInputs(swept_, kind, progress, sweeps));
       for (int replica = 0; replica < swept_.replicas(); ++replica) {
         const int copy = first_ + replica;
-        const Offset& offset = offsets_[copy % kPairs];
+        const Offset& offset = offsets_[copy % kMirroredPairs];
         Outputs moved = own;
         for (int part = 0; part < kParts; ++part) {
-          const float factor = (copy < kPairs ? size_ : -size_) * profiles_[kind].parts[part];
+          const float factor =
+              (copy < kMirroredPairs ? size_ : -size_) * profiles_[kind].parts[part];
           AddMultiple(factor * (1 - along), offset[before][part], moved);
           AddMultiple(factor * along, offset[before + 1][part], moved);
         }
@@ -115,10 +115,10 @@ class PerturbedPolicy final : public Rule {
     const auto ranks = Ranks(cuts);
     for (int moment = 0; moment < kMoments; ++moment) {
       std::array<Outputs, kParts> better = {};
-      for (int r = 0; r < kPairs; ++r) {
+      for (int r = 0; r < kMirroredPairs; ++r) {
         // The reward is the rank squared, because a solve keeps only its best replicas.
-        const auto lead =
-            static_cast<float>(ranks[r] * ranks[r] - ranks[r + kPairs] * ranks[r + kPairs]);
+        const auto lead = static_cast<float>(ranks[r] * ranks[r] -
+                                             ranks[r + kMirroredPairs] * ranks[r + kMirroredPairs]);
         for (int part = 0; part < kParts; ++part)
           AddMultiple(lead, offsets_[r][moment][part], better[part]);
       }
@@ -140,7 +140,7 @@ class PerturbedPolicy final : public Rule {
   const std::span<const float> parameters_;
   const float size_;
   const std::vector<Profile> profiles_;
-  std::array<Offset, kPairs> offsets_;
+  std::array<Offset, kMirroredPairs> offsets_;
   std::vector<Coefficients> coefficients_;
   int first_ = 0;
 };
