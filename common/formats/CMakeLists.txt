@@ -1,13 +1,10 @@
-find_path(CSV_INCLUDE_DIR csv.h REQUIRED)
-find_library(CSV_LIBRARY csv REQUIRED)
 find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 
 kstep_public_library(kstep_formats columns.cc declared.cc detect.cc foreign.cc header.cc
                      matrix.cc numbering.cc partition.cc problem_file.cc rows.cc
                      spellings.cc table.cc vertex_names.cc weights.cc
-                     DEPS kstep_graph absl::flat_hash_map ${CSV_LIBRARY} ${UTF8PROC_LIBRARY})
+                     DEPS kstep_graph absl::flat_hash_map ${UTF8PROC_LIBRARY})
 target_link_libraries(kstep_formats PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
-target_include_directories(kstep_formats SYSTEM PRIVATE ${CSV_INCLUDE_DIR})
 kstep_test(formats_test problem_file_test.cc DEPS kstep_formats)
 
 # `make fuzz-formats` runs it. Other builds only keep it compiling.

@@ -325,6 +325,7 @@ TEST(ProblemFile, UnclearTables) {
       {"g.csv", ",ann,1.5\n,bob,2\n", "!`vertex_columns"},
       {"g.csv", "p,q\nid,id\n1,2\n2,3\n", "!line 2: these words over numbers"},
       {"g.csv", "a,b\nb,\"c\nc,d\n", "!line 2: a quote is never closed"},
+      {"g.csv", "a,b\nb,\"c\"\"\n", "!line 2: a quote is never closed"},
       {"g.csv", "a,b\nb,\"c\"d\n", "!line 2: a quote is out of place"},
       {"g.csv", "a,b,1\nb,c,\x1b[1m\n", "!\"\\x1b[1m\""},
   });

@@ -4,6 +4,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/strip.h"
 
 namespace kstep {
 namespace {
@@ -55,14 +56,6 @@ std::optional<size_t> GroupEnd(absl::string_view text) {
   }
   return std::nullopt;
 }
-
-Rows::Rows(absl::string_view text, char separator) : separator_(separator), lines_(text) {
-  csv_init(&parser_, CSV_STRICT | CSV_STRICT_FINI);
-  csv_set_delim(&parser_, separator);
-  csv_set_space_func(&parser_, [](unsigned char c) -> int { return c == ' '; });
-}
-
-Rows::~Rows() { csv_free(&parser_); }
 
 bool Rows::Next() {
   after_gap_ = false;
@@ -135,6 +128,7 @@ bool Rows::IsComment(absl::string_view line) {
 }
 
 void Rows::SplitAtSeparator(absl::string_view line) {
+  unquoted_.clear();
   for (const char* at = line.begin(); cells_.size() <= kMaxColumns; ++at) {
     const char* begin = at;
     if (at != line.end() && *at == '{' && cells_.size() == 2) {  // NetworkX's attributes.
@@ -142,33 +136,40 @@ void Rows::SplitAtSeparator(absl::string_view line) {
     }
     while (at != line.end() && *at != separator_) ++at;
     cells_.push_back(Trim({begin, static_cast<size_t>(at - begin)}));
-    if (absl::StartsWith(cells_.back(), "\"")) return SplitQuoted();
+    if (absl::StartsWith(cells_.back(), "\"")) {
+      at = Unquote();
+      if (!status_.ok()) return;
+      line = lines_.line();
+    }
     if (at == line.end()) return;
   }
 }
 
-// Reads the row again with libcsv, and as many more lines as its quotes span.
-void Rows::SplitQuoted() {
-  const auto on_cell = [](void* data, size_t size, void* self) {
-    std::vector<std::string>& cells = static_cast<Rows*>(self)->unquoted_;
-    if (cells.size() <= kMaxColumns) cells.emplace_back(size ? static_cast<char*>(data) : "", size);
-  };
-  const auto on_row = [](int, void* self) { static_cast<Rows*>(self)->row_ended_ = true; };
-  const auto feed = [&](absl::string_view text) {
-    return csv_parse(&parser_, text.data(), text.size(), on_cell, on_row, this) == text.size();
-  };
-  unquoted_.clear();
-  cells_.clear();
-  row_ended_ = false;
-  do {
-    const absl::string_view line = lines_.line();
-    if (!feed(line.substr(0, line.find('\r'))) || !feed("\n")) {
-      status_ = InvalidLine(line_, "a quote is out of place; inside quotes, write one as \"\"");
-      return;
+const char* Rows::Unquote() {
+  std::string& text = unquoted_.emplace_front();
+  absl::string_view rest = lines_.line().substr(cells_.back().begin() + 1 - lines_.line().begin());
+  while (true) {
+    const size_t quote = rest.find('"');
+    if (quote == rest.npos) {
+      absl::StrAppend(&text, absl::StripSuffix(rest, "\r"), "\n");
+      if (!lines_.Next()) {
+        status_ = InvalidLine(line_, "a quote is never closed");
+        return nullptr;
+      }
+      rest = lines_.line();
+      continue;
     }
-  } while (!row_ended_ && lines_.Next());
-  if (!row_ended_) status_ = InvalidLine(line_, "a quote is never closed");
-  for (const std::string& cell : unquoted_) cells_.push_back(Trim(cell));
+    absl::StrAppend(&text, rest.substr(0, quote));
+    rest.remove_prefix(quote + 1);
+    if (!absl::ConsumePrefix(&rest, "\"")) break;
+    text += '"';
+  }
+  const absl::string_view padding = rest.substr(0, rest.find(separator_));
+  if (!Trim(padding).empty()) {
+    status_ = InvalidLine(line_, "a quote is out of place; inside quotes, write one as \"\"");
+  }
+  cells_.back() = Trim(text);
+  return padding.end();
 }
 
 std::vector<size_t> SampleRow::Filled() const {

@@ -1,9 +1,8 @@
 // The rows of a CSV file, or of a list whose columns are parted by blanks.
 #pragma once
 
-#include <csv.h>
-
 #include <cstdint>
+#include <forward_list>
 #include <optional>
 #include <string>
 #include <vector>
@@ -20,9 +19,8 @@ inline constexpr size_t kMaxColumns = 10'000;
 class Rows {
  public:
   // A `separator` of ' ' stands for any run of blanks outside quotes and brackets.
-  Rows(absl::string_view text, char separator);
+  Rows(absl::string_view text, char separator) : separator_(separator), lines_(text) {}
   Rows(const Rows&) = delete;
-  ~Rows();
 
   // False at the end, or on an error that status() then gives.
   bool Next();
@@ -40,7 +38,9 @@ class Rows {
  private:
   void SplitAtBlanks(absl::string_view line);
   void SplitAtSeparator(absl::string_view line);
-  void SplitQuoted();
+  // Reads the last cell again as a quoted one (RFC 4180), which may span separators and lines.
+  // Returns where it ends.
+  const char* Unquote();
   bool IsComment(absl::string_view line);
 
   const char separator_;
@@ -50,10 +50,7 @@ class Rows {
   bool after_gap_ = false;
   absl::string_view comment_;
   absl::Status status_;
-
-  csv_parser parser_;
-  std::vector<std::string> unquoted_;
-  bool row_ended_ = false;
+  std::forward_list<std::string> unquoted_;  // What the row's quoted cells point into.
 
   uint32_t marked_source_line_ = 0;  // A comment that could be an edge from a name such as #tag.
   bool has_marked_name_ = false;
