@@ -47,6 +47,13 @@ double ProcessLimit(Resource resource) {
   return least;
 }
 
+int AllowedCores() {
+#ifdef __linux__
+  if (cpu_set_t mask; sched_getaffinity(0, sizeof(mask), &mask) == 0) return CPU_COUNT(&mask);
+#endif
+  return std::thread::hardware_concurrency();
+}
+
 }  // namespace
 
 std::optional<double> CgroupLimit(Resource resource, const std::filesystem::path& root,
@@ -62,11 +69,7 @@ std::optional<double> CgroupLimit(Resource resource, const std::filesystem::path
 int AvailableCores() {
   // Reading it takes longer than solving a small problem.
   static const double quota = ProcessLimit(Resource::kCores);
-  cpu_set_t mask;
-  const double cores = sched_getaffinity(0, sizeof(mask), &mask) == 0
-                           ? CPU_COUNT(&mask)
-                           : std::thread::hardware_concurrency();
-  return std::max(1, static_cast<int>(std::ceil(std::min(cores, quota))));
+  return std::max(1, static_cast<int>(std::ceil(std::min<double>(AllowedCores(), quota))));
 }
 
 double AvailableMemory() {

@@ -134,7 +134,8 @@ absl::Status SyncFile(const fs::path& path) {
   const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) return FileError(path);
   const absl::Cleanup close_file = [descriptor] { close(descriptor); };
-  return fsync(descriptor) == 0 ? absl::OkStatus() : FileError(path);
+  // Some network file systems cannot sync a folder.
+  return fsync(descriptor) == 0 || errno == EINVAL ? absl::OkStatus() : FileError(path);
 }
 
 }  // namespace kstep

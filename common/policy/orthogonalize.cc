@@ -4,8 +4,8 @@
 #include <cmath>
 #include <vector>
 
-// The kernels keep vectors in arrays, which these targets' vectors cannot be.
-#define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+#include "common/base/vector_targets.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "common/policy/orthogonalize.cc"
 #include "hwy/foreach_target.h"

@@ -1,15 +1,13 @@
 #include "common/policy/passes.h"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <memory>
 #include <utility>
 
+#include "common/base/huge_pages.h"
+#include "common/base/vector_targets.h"
 #include "hwy/cache_control.h"
 
-// The kernels keep vectors in arrays, which these targets' vectors cannot be.
-#define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "common/policy/passes.cc"
 #include "hwy/foreach_target.h"
@@ -34,7 +32,10 @@ class Scratch {
  public:
   explicit Scratch(size_t size) {
     thread_local std::vector<float> kept;
-    if (kept.size() < size + kWidthStep) Grow(kept, size + kWidthStep);
+    if (kept.size() < size + kWidthStep) {
+      kept = std::vector<float>();  // Or the old and the new would be held at once.
+      kept = ZerosOnHugePages<float>(size + kWidthStep);
+    }
     void* aligned = kept.data();
     size_t space = kept.size() * sizeof(float);
     next_ = static_cast<float*>(
@@ -45,18 +46,6 @@ class Scratch {
   float* Take(size_t count) { return std::exchange(next_, next_ + count); }
 
  private:
-  // Asks for huge pages: gathers on a large graph would otherwise wait on the page tables.
-  static void Grow(std::vector<float>& scratch, size_t size) {
-    constexpr size_t kHugePage = size_t{2} << 20;
-    scratch.clear();
-    scratch.reserve(size);
-    void* first = scratch.data();
-    if (size_t bytes = size * sizeof(float); std::align(kHugePage, kHugePage, first, bytes)) {
-      madvise(first, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
-    }
-    scratch.resize(size);
-  }
-
   float* next_;
 };
 

@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "common/base/status.h"
+#include "common/base/vector_targets.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "common/search/dense.cc"

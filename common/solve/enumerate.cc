@@ -12,6 +12,7 @@
 #include <span>
 #include <utility>
 
+#include "common/base/vector_targets.h"
 #include "common/graph/exact.h"
 
 #undef HWY_TARGET_INCLUDE

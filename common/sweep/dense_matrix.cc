@@ -5,7 +5,7 @@
 #include <limits>
 #include <numeric>
 
-#include "common/sweep/huge_pages.h"
+#include "common/base/huge_pages.h"
 #include "common/sweep/largest_size.h"
 
 namespace kstep {

@@ -6,11 +6,10 @@
 #include <thread>
 
 #include "common/base/thread_pool.h"
+#include "common/base/vector_targets.h"
 #include "common/graph/cut.h"
 #include "common/sweep/replicas.h"
 
-// The kernel keeps vectors in arrays, which these targets' vectors cannot be.
-#define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "common/sweep/huge_replica.cc"
 #include "hwy/foreach_target.h"  // IWYU pragma: keep

@@ -2,11 +2,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "common/sweep/huge_pages.h"
+#include "common/base/huge_pages.h"
+#include "common/base/vector_targets.h"
 #include "common/sweep/replicas.h"
 
-// The kernel keeps vectors in arrays, which these targets' vectors cannot be.
-#define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "common/sweep/lane_replicas.cc"
 #include "hwy/foreach_target.h"  // IWYU pragma: keep

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
-// The sums are an array of vectors, which these targets' vectors cannot be.
-#define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+#include "common/base/vector_targets.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "common/sweep/population.cc"
 #include "hwy/foreach_target.h"  // IWYU pragma: keep

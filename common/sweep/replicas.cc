@@ -5,7 +5,7 @@
 #include <numeric>
 #include <utility>
 
-#include "common/sweep/huge_pages.h"
+#include "common/base/huge_pages.h"
 
 namespace kstep {
 namespace {

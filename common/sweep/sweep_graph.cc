@@ -8,8 +8,8 @@
 #include <tuple>
 #include <utility>
 
+#include "common/base/huge_pages.h"
 #include "common/graph/random.h"
-#include "common/sweep/huge_pages.h"
 #include "common/sweep/largest_size.h"
 #include "common/sweep/order.h"
 

@@ -7,6 +7,8 @@
 #include <bit>
 #include <cmath>
 
+#include "common/base/vector_targets.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "common/walk/kernel.cc"
 #include "hwy/foreach_target.h"  // IWYU pragma: keep
