@@ -5,6 +5,7 @@
 #include "absl/strings/str_format.h"
 #include "cli/command.h"
 #include "common/base/lines.h"
+#include "common/base/suggest.h"
 
 namespace kstep {
 namespace {
@@ -46,6 +47,10 @@ int main(int argc, char** argv) {
     return kstep::RunProgram(
         2, words, asked == commands.end() ? kstep::Overview(commands) : asked->usage, {});
   }
-  std::cerr << "kstep: " << kstep::Quoted(name) << " is no command; `kstep --help` lists them\n";
+  std::vector<std::string> names;
+  for (const kstep::Command& known : commands) names.emplace_back(known.name);
+  const std::optional<std::string> meant = kstep::Suggest(name, names);
+  std::cerr << "kstep: " << kstep::Quoted(name) << " is no command; "
+            << (meant ? "did you mean " + *meant + "?" : "`kstep --help` lists them") << "\n";
   return 2;
 }

@@ -75,6 +75,7 @@ absl::StatusOr<RunOptions> RunOptionsFromFlags(const std::vector<std::string>& a
   if (!FlagWasGiven("graphs")) KSTEP_RETURN_IF_ERROR(RefuseArguments(arguments));
   options.graphs = absl::GetFlag(FLAGS_graphs);
   options.graphs.insert(options.graphs.end(), arguments.begin(), arguments.end());
+  options.kstep_command = std::filesystem::path(program_invocation_name).replace_filename("kstep");
   if (absl::GetFlag(FLAGS_json_progress)) options.progress = PrintProgress;
   return options;
 }
@@ -94,13 +95,12 @@ absl::Status RefuseAllButWorkerFlags() {
 
 Usage LearnerUsage() {
   std::vector<FlagGroup> groups = {
-      {"Run",
-       {"run_dir", "updates", "stop_at_accuracy", "graphs", "init_model", "network", "threads",
-        "device", "checkpoint_every", "json_progress"}},
+      {"Most runs need only these",
+       {"actors", "run_dir", "stop_at_accuracy", "updates", "k", "nodes", "problem", "graphs",
+        "network", "policy"}},
+      {"Run", {"init_model", "threads", "device", "checkpoint_every", "json_progress"}},
       {"A gradient worker", {"join", "learner_timeout"}}};
-  FlagGroup reading = ReadingFlags();
-  std::erase(reading.flags, "problem");  // It is a setting too.
-  for (const std::vector<FlagGroup>& more : {ClusterFlags(), SettingFlags(), {reading}}) {
+  for (const std::vector<FlagGroup>& more : {ClusterFlags(), SettingFlags(), {ReadingFlags()}}) {
     groups.insert(groups.end(), more.begin(), more.end());
   }
   return {.synopsis = "learner --actors=N [FLAGS]",

@@ -154,8 +154,7 @@ std::string Summarize(const Outcome& outcome, const Limits& limits, const RunOpt
                         ".\nIf the run diverged, start again with a lower --learning_rate. If it "
                         "was only short, give more --updates.\n");
   }
-  const fs::path kstep = fs::path(program_invocation_name).replace_filename("kstep");
-  absl::StrAppend(&text, ". Try it:\n  ", QuoteForShell(kstep), " ",
+  absl::StrAppend(&text, ". Try it:\n  ", QuoteForShell(options.kstep_command), " ",
                   validation.NextCommand(QuoteForShell(model)));
   if (!options.module.empty()) absl::StrAppend(&text, " --network=", QuoteForShell(options.module));
   if (!options.graphs.empty() && options.reading.contains("problem")) {

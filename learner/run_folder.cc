@@ -1,13 +1,7 @@
 #include "learner/run_folder.h"
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <cstdio>
 
-#include "absl/cleanup/cleanup.h"
 #include "common/base/file.h"
 #include "common/base/status.h"
 #include "spdlog/spdlog.h"
@@ -16,8 +10,6 @@ namespace kstep {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr char kLockName[] = "learner.lock";
 
 absl::StatusOr<v1::Checkpoint> ReadCheckpoint(const fs::path& path) {
   KSTEP_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path));
@@ -30,28 +22,8 @@ absl::StatusOr<std::unique_ptr<RunFolder>> RunFolder::Open(const fs::path& path)
   if (std::error_code error; fs::create_directories(path, error), error) {
     return Invalid("--run_dir: ", path.string(), ": ", error.message());
   }
-  while (true) {
-    // Whoever can open a file can lock it, so only those who may write to the run can even read
-    // this.
-    const int lock =
-        open((path / kLockName).c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0620);
-    if (lock < 0) return At("--run_dir", FileError(path));
-    absl::Cleanup close_lock = [lock] { close(lock); };
-    if (flock(lock, LOCK_EX | LOCK_NB) != 0) {
-      if (errno != EWOULDBLOCK) return FileError(path / kLockName);
-      return absl::FailedPreconditionError(
-          absl::StrCat("--run_dir: another learner is using ", path.string()));
-    }
-    // The learner before may have removed the file between those two calls.
-    if (struct stat status; fstat(lock, &status) == 0 && status.st_nlink == 0) continue;
-    std::move(close_lock).Cancel();
-    return std::unique_ptr<RunFolder>(new RunFolder(path, lock));
-  }
-}
-
-RunFolder::~RunFolder() {
-  unlink((path_ / kLockName).c_str());
-  close(lock_);
+  KSTEP_ASSIGN_OR_RETURN(std::unique_ptr<RunLock> lock, RunLock::Take(path));
+  return std::unique_ptr<RunFolder>(new RunFolder(path, std::move(lock)));
 }
 
 absl::StatusOr<std::optional<v1::Checkpoint>> RunFolder::Load() {
@@ -98,6 +70,7 @@ absl::StatusOr<std::optional<v1::Checkpoint>> RunFolder::LoadCheckpoint() {
 }
 
 absl::Status RunFolder::Save(const v1::Checkpoint& checkpoint) {
+  KSTEP_RETURN_IF_ERROR(lock_->Check());
   const fs::path next = path_ / "checkpoint.next";
   KSTEP_RETURN_IF_ERROR(
       WriteFileAtomically(next, Seal(kCheckpointFile, checkpoint.SerializeAsString())));
@@ -113,6 +86,7 @@ absl::Status RunFolder::Save(const v1::Checkpoint& checkpoint) {
 }
 
 absl::Status RunFolder::SaveModel(const Model& model) {
+  KSTEP_RETURN_IF_ERROR(lock_->Check());
   const std::string bytes = EncodeModel(model);
   if (model_update_ && ReadFile(this->model()).value_or("") != bytes)
     KSTEP_RETURN_IF_ERROR(SetModelAside());

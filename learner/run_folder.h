@@ -7,6 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "common/model/checkpoint_file.h"
+#include "learner/run_lock.h"
 
 namespace kstep {
 
@@ -15,7 +16,6 @@ class RunFolder {
  public:
   // Makes the folder if need be, and holds its lock until destroyed or the process dies.
   static absl::StatusOr<std::unique_ptr<RunFolder>> Open(const std::filesystem::path& path);
-  ~RunFolder();
 
   // The newest whole checkpoint, or none if no run has begun here. It is an error if the folder
   // holds a run's results and no checkpoint to go on from.
@@ -36,7 +36,8 @@ class RunFolder {
   std::filesystem::path held_out() const { return path_ / "held_out.txt"; }
 
  private:
-  RunFolder(std::filesystem::path path, int lock) : path_(std::move(path)), lock_(lock) {}
+  RunFolder(std::filesystem::path path, std::unique_ptr<RunLock> lock)
+      : path_(std::move(path)), lock_(std::move(lock)) {}
 
   absl::StatusOr<std::optional<v1::Checkpoint>> LoadCheckpoint();
   absl::Status SetModelAside();
@@ -45,7 +46,7 @@ class RunFolder {
   std::filesystem::path previous() const { return path_ / kPreviousCheckpointName; }
 
   const std::filesystem::path path_;
-  const int lock_;
+  const std::unique_ptr<RunLock> lock_;
   bool latest_is_whole_ = false;
   std::optional<int64_t> model_update_;
 };

@@ -4,6 +4,7 @@
 
 #include "absl/time/time.h"
 #include "common/base/status.h"
+#include "common/base/suggest.h"
 #include "common/formats/problem_file.h"
 #include "common/model/model_file.h"
 #include "spdlog/spdlog.h"
@@ -42,7 +43,10 @@ absl::Status Set(const std::string& name, const std::string& text, RunOptions& o
     if (time < absl::ZeroDuration()) return Invalid("--checkpoint_every is negative");
     options.checkpoint_every = absl::ToChronoNanoseconds(time);
   } else if (name != "init_model") {
-    return Invalid("there is no setting ", name);
+    std::vector<std::string> known = {"run_dir", "updates", "stop_at_accuracy", "init_model"};
+    for (const auto& [setting, value] : ToText({})) known.push_back(setting);
+    const std::optional<std::string> meant = Suggest(name, known);
+    return Invalid("there is no setting ", name, meant ? "; did you mean " + *meant + "?" : "");
   } else if (!text.empty()) {
     bool from_run = false;
     KSTEP_ASSIGN_OR_RETURN(request.init_model, At("--init_model", ReadModel(text, &from_run)));

@@ -27,6 +27,7 @@ struct RunOptions {
   std::string module;   // Where request.network is, as --network names it. Empty if nowhere.
   bool on_gpu = false;  // A resume on another device may round differently.
   Progress::Sink progress;
+  std::filesystem::path kstep_command = "kstep";  // For the closing hint.
 };
 
 // From the text of the flags that were given, by name: the settings, the flags for reading files,

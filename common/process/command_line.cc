@@ -13,12 +13,14 @@
 #include "absl/flags/reflection.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "common/base/file.h"
 #include "common/base/options.h"
 #include "common/base/status.h"
+#include "common/base/suggest.h"
 #include "common/base/text_file.h"
 #include "common/process/fatal.h"
 #include "spdlog/sinks/stdout_color_sinks.h"
@@ -96,6 +98,15 @@ class Parser {
     return NameOf(word) == "flagfile" || (flag != nullptr && !flag->IsOfType<bool>());
   }
 
+  absl::Status Unknown(const std::string& name) const {
+    std::vector<std::string> known(allowed_.begin(), allowed_.end());
+    known.insert(known.end(), {"flagfile", "help", "version"});
+    const std::optional<std::string> meant = Suggest(name, known);
+    if (!meant || meant == name)
+      return Invalid("unknown flag --", name, "; --help lists the flags");
+    return Invalid("unknown flag --", name, "; did you mean --", *meant, "?");
+  }
+
   absl::Status Set(absl::string_view word, int depth) {
     const std::string name = NameOf(word);
     if (LacksValue(word)) return Invalid("--", name, " needs a value, as in --", name, "=VALUE");
@@ -108,7 +119,7 @@ class Parser {
       if (flag != nullptr && !flag->IsOfType<bool>()) flag = nullptr;
       value = "false";
     }
-    if (flag == nullptr) return Invalid("unknown flag --", name, "; --help lists the flags");
+    if (flag == nullptr) return Unknown(name);
     if (std::string error; !flag->ParseFrom(value, &error)) return Invalid(error);
     std::vector<std::string>& typed = GivenFlags()[std::string(flag->Name())];
     if (depth == 0) typed.push_back(value);
@@ -161,9 +172,18 @@ std::string FlagHelp(const std::string& name) {
 std::string Help(const Usage& usage) {
   std::string help = absl::StrCat("Usage: ", usage.synopsis, "\n\n", usage.about,
                                   "\n\nFlags are shown with their defaults.\n");
+  std::set<std::string> described;
   for (const FlagGroup& group : usage.groups) {
     absl::StrAppend(&help, "\n", group.title, ":\n");
-    for (const std::string& name : group.flags) help += FlagHelp(name);
+    std::vector<std::string> above;
+    for (const std::string& name : group.flags) {
+      if (described.insert(name).second) {
+        help += FlagHelp(name);
+      } else {
+        above.push_back("--" + name);
+      }
+    }
+    if (!above.empty()) absl::StrAppend(&help, "  Also ", absl::StrJoin(above, ", "), ", above\n");
   }
   absl::StrAppend(&help, "\nGeneral:\n",
                   HelpEntry("--flagfile=", "A file of flags, one a line. Later flags win"),

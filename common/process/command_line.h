@@ -11,7 +11,7 @@
 
 namespace kstep {
 
-// Flags defined with ABSL_FLAG, by name, as --help lists them.
+// Flags defined with ABSL_FLAG, by name. --help describes each under the first group that has it.
 struct FlagGroup {
   std::string title;
   std::vector<std::string> flags;
