@@ -1,3 +1,11 @@
+if(CMAKE_CROSSCOMPILING)
+  find_program(protoc protoc REQUIRED)
+  find_program(grpc_plugin grpc_cpp_plugin REQUIRED)
+else()
+  set(protoc protobuf::protoc)
+  set(grpc_plugin $<TARGET_FILE:gRPC::grpc_cpp_plugin>)
+endif()
+
 # kstep_proto(NAME [SERVICE] [DEPS NAME...]) makes the target kstep_NAME_proto of kstep/v1/NAME.proto.
 function(kstep_proto name)
   cmake_parse_arguments(PARSE_ARGV 1 arg SERVICE "" DEPS)
@@ -8,13 +16,12 @@ function(kstep_proto name)
   list(TRANSFORM arg_DEPS REPLACE ".+" "kstep_\\0_proto")
   if(arg_SERVICE)
     list(APPEND generated ${out}/kstep/v1/${name}.grpc.pb.cc)
-    list(APPEND options --grpc_out=${out}
-         --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin>)
+    list(APPEND options --grpc_out=${out} --plugin=protoc-gen-grpc=${grpc_plugin})
   endif()
   # The headers are outputs too, or what includes them would be rebuilt one build late.
   list(TRANSFORM generated REPLACE "cc$" "h" OUTPUT_VARIABLE headers)
   add_custom_command(OUTPUT ${generated} ${headers} DEPENDS ${source}
-                     COMMAND protobuf::protoc -I${CMAKE_CURRENT_SOURCE_DIR} ${options} ${source})
+                     COMMAND ${protoc} -I${CMAKE_CURRENT_SOURCE_DIR} ${options} ${source})
   list(GET generated 0 messages)
   kstep_library(kstep_${name}_proto ${messages} DEPS protobuf::libprotobuf ${arg_DEPS})
   target_include_directories(kstep_${name}_proto SYSTEM PUBLIC $<BUILD_INTERFACE:${out}>)

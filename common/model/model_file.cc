@@ -65,7 +65,6 @@ std::string Seal(FileKind kind, std::string payload) {
 }
 
 absl::StatusOr<std::string> Unseal(FileKind kind, absl::string_view bytes) {
-  const google::protobuf::LogSilencer errors_are_returned;
   v1::SealedFile file;
   if (!file.ParseFromArray(bytes.data(), bytes.size()) || file.kind() != kind.name ||
       file.format_version() == 0) {

@@ -10,16 +10,15 @@
 #include "absl/strings/str_replace.h"
 #include "absl/synchronization/mutex.h"
 #include "common/base/status.h"
+#include "common/rpc/grpc_log.h"
 #include "common/rpc/token_tls.h"
 #include "grpc/grpc.h"
-#include "grpc/support/log.h"
 #include "grpcpp/create_channel.h"
 #include "grpcpp/resource_quota.h"
 #include "grpcpp/security/credentials.h"
 #include "grpcpp/security/server_credentials.h"
 #include "grpcpp/server_builder.h"
 #include "kstep/v1/health.grpc.pb.h"
-#include "spdlog/spdlog.h"
 
 namespace kstep {
 namespace {
@@ -47,8 +46,9 @@ void StartGrpc() {
     KeepFreedMemory(kMostKeptBytes);
     // Abseil may be built to record the order of every lock, and gRPC takes dozens for a message.
     absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
-    // What goes wrong also comes back as a status, which is reported in our own words.
-    gpr_set_log_function([](gpr_log_func_args* log) { spdlog::debug("gRPC: {}", log->message); });
+    // gRPC's own resolver, c-ares, misses hosts that only LDAP, NIS or mDNS knows.
+    setenv("GRPC_DNS_RESOLVER", "native", /*overwrite=*/0);
+    LogGrpcAsDebug();
     // Never undone: otherwise gRPC stops and starts again whenever the last channel is replaced.
     grpc_init();
   });
@@ -159,7 +159,6 @@ std::shared_ptr<grpc::Channel> Dial(const Address& address, const Security& secu
   // A new channel starts afresh, and does not inherit an old one's backoff.
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   arguments.SetInt(GRPC_ARG_DNS_MIN_TIME_BETWEEN_RESOLUTIONS_MS, 1000);
-  arguments.SetInt(GRPC_ARG_DNS_ARES_QUERY_TIMEOUT_MS, kPingTimeoutMs);
   arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
   arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 1000);
   // Despite its name, this is the time that one attempt to connect may take.

@@ -11,6 +11,9 @@ from typing import Any
 
 import grpc
 
+# gRPC's own resolver, c-ares, misses hosts that only LDAP, NIS or mDNS knows.
+os.environ.setdefault("GRPC_DNS_RESOLVER", "native")
+
 
 @dataclass(frozen=True)
 class Endpoint:
