@@ -10,11 +10,31 @@
 #   make study       run every experiment of docs/study.md, and redraw it
 #   make install     install into PREFIX
 #
-# Outside CI: make test-torch-wheel, make fuzz-formats, and the targets of deploy/cluster.mk.
+# Outside CI: make test-torch-wheel, make fuzz-formats, and the targets of deploy/cluster.mk and
+# tests/portable/portable.mk.
 #
-# CMAKE_FLAGS go to CMake, and JOBS is how many compilers run at once.
+# CMAKE_FLAGS go to CMake, and JOBS is how many compilers run at once. DEPS is where the compiler
+# and libraries come from: debian, conda, or system for those that you have installed.
 
 BUILD ?= build
+DEPS := $(shell scripts/choose_dependencies.sh $(BUILD))
+CONDA := $(abspath $(BUILD))/conda
+
+ifeq ($(DEPS),conda)
+export PATH := $(CONDA)/bin:$(PATH)
+export PYTHON := $(CONDA)/bin/python
+export CC := $(CONDA)/bin/gcc
+export CXX := $(CONDA)/bin/g++
+export CMAKE_PREFIX_PATH := $(CONDA)
+install = scripts/conda/install.sh $(CONDA) build $(1)
+else ifeq ($(DEPS),debian)
+install = scripts/install_packages.sh $(1)
+else ifeq ($(DEPS),system)
+install = true
+else
+$(error DEPS is debian, conda or system)
+endif
+
 PREFIX ?= /usr/local
 JOBS ?= $(shell scripts/count_jobs.sh)
 FUZZ_SECONDS ?= 300
@@ -42,12 +62,12 @@ first_flags = $(if $(configured),,-DKSTEP_TESTS=OFF -DKSTEP_BENCHMARKS=OFF)
 all: programs extension
 
 programs:
-	@scripts/install_packages.sh build
+	@$(call install,build)
 	$(if $(first_flags)$(CMAKE_FLAGS),$(call configure,$(first_flags)))
 	$(call build,programs)
 
 extension: nanobind
-	@scripts/install_packages.sh build
+	@$(call install,build)
 	$(call configure,$(first_flags) $(WITH_PYTHON))
 	$(call build,_core)
 
@@ -74,8 +94,8 @@ study: benchmarks
 	$(VENV)/bin/python -m kstep.study --page=docs/study.md $(FLAGS)
 
 wheel:
-	@scripts/install_packages.sh build python wheel
-	scripts/build_wheel.sh $(BUILD) dist
+	@scripts/conda/install.sh $(CONDA) build
+	scripts/build_wheel.sh $(CONDA) $(BUILD)/wheel $(JOBS) dist
 
 install: all
 	cmake --install $(BUILD) --prefix $(PREFIX)
@@ -84,23 +104,23 @@ clean:
 	cmake --build $(BUILD) --target clean
 
 everything: nanobind
-	@scripts/install_packages.sh build test
+	@$(call install,build test)
 	$(call configure,-DKSTEP_TESTS=ON -DKSTEP_BENCHMARKS=ON $(WITH_PYTHON))
 	$(call build,all)
 
 nanobind:
-	@scripts/install_packages.sh python
+	@$(call install,python)
 	@scripts/install_nanobind.sh $(NANOBIND)
 
 venv:
-	@scripts/install_packages.sh test
+	@$(call install,test)
 	@scripts/make_venv.sh $(VENV)
 
 # Against the LibTorch in a torch wheel, which is several gigabytes, unless TORCH_PYTHON has one.
 test-torch-wheel: BUILD := $(BUILD)-torch
 test-torch-wheel: TORCH_PYTHON ?= $(BUILD)/venv/bin/python
 test-torch-wheel:
-	@scripts/install_packages.sh build test
+	@$(call install,build test)
 	@command -v $(TORCH_PYTHON) >/dev/null || /usr/bin/python3 -m venv $(BUILD)/venv
 	@$(TORCH_PYTHON) -m pip show --quiet torch || $(TORCH_PYTHON) -m pip install 'torch>=2.7'
 	$(call configure,-DKSTEP_TORCH_PYTHON=$(TORCH_PYTHON))
@@ -117,4 +137,4 @@ fuzz-formats:
 	$(call build,formats_fuzzer)
 	scripts/fuzz_formats.sh $(BUILD) $(FUZZ_SECONDS)
 
--include deploy/cluster.mk
+-include deploy/cluster.mk tests/portable/portable.mk

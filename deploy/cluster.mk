@@ -29,13 +29,13 @@ sanitized = cmake -S . -B $(BUILD)/$(1) -G Ninja --log-level=WARNING -DKSTEP_SAN
             cmake --build $(BUILD)/$(1) --parallel $(JOBS) --target $(2)
 
 test-tsan:
-	@scripts/install_packages.sh build test
+	@$(call install,build test)
 	$(call sanitized,thread,exchange_test)
 	$(BUILD)/thread/tests/exchange_test --gtest_brief=1 --gtest_repeat=10
 
 test-asan: export ASAN_OPTIONS := detect_stack_use_after_return=1
 test-asan: venv
-	@scripts/install_packages.sh build test
+	@$(call install,build test)
 	$(call sanitized,address,all)
 	ctest --test-dir $(BUILD)/address --output-on-failure --parallel $(JOBS)
 	KSTEP_BIN=$(abspath $(BUILD))/address/bin $(VENV)/bin/python -m pytest tests $(PYTEST_FLAGS)

@@ -9,12 +9,13 @@ missing=$(sed -n "s/^$2 //p" "$(dirname "$0")/tools.txt" | while read -r program
 done | xargs)
 [ -n "$missing" ] || exit 0
 
-conda=$(command -v micromamba || command -v mamba || command -v conda) || {
+conda=$(dirname "$0")/conda/manager.sh
+"$conda" || {
   echo "Skipping the tests that need: $missing" >&2
-  echo "To run them, put those programs on PATH, or install micromamba or conda." >&2
+  echo "To run them, put those programs on PATH, or install pixi, mamba or conda." >&2
   exit 0
 }
 echo "Installing from conda-forge into $1: $missing"
 if [ -d "$folder/conda-meta" ]; then action=install; else action=create; fi
 # shellcheck disable=SC2086 # One word for each package.
-"$conda" $action --yes --quiet --prefix "$folder" --override-channels --channel conda-forge $missing
+"$conda" $action --prefix "$folder" $missing

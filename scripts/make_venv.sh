@@ -8,8 +8,8 @@ venv=$1
 requirements=$(dirname "$0")/requirements.txt
 cmp -s "$requirements" "$venv/requirements.txt" && exit 0
 
-echo "Installing into $venv: $(sed '/^#/d; s/ *#.*//' "$requirements" | xargs)"
-# The system's own Python, since that is the one that sees Debian's python3-torch.
+echo "Installing into $venv: $(grep -o '^[^#;]*' "$requirements" | xargs)"
+# Debian's own Python or the conda environment's, since those are the ones that see their torch.
 "${PYTHON:-/usr/bin/python3}" -m venv --system-site-packages "$venv"
 "$venv/bin/python" -m pip install --quiet --disable-pip-version-check -r "$requirements"
 packages=$("$venv/bin/python" -c 'import sysconfig; print(sysconfig.get_path("purelib"))')
