@@ -8,6 +8,7 @@
 #   make benchmarks  build what the scripts in bench/ need
 #   make wheel       build a Python wheel with all that it needs, into dist/
 #   make study       run every experiment of docs/study.md, and redraw it
+#   make docs        run the tutorials again, and write the Python reference
 #   make install     install into PREFIX
 #
 # Outside CI: make test-torch-wheel, make fuzz-formats, and the targets of deploy/cluster.mk and
@@ -51,7 +52,7 @@ configure = cmake -S . -B $(BUILD) $(if $(wildcard $(BUILD)/CMakeCache.txt),,-G 
             --log-level=WARNING $(1) $(CMAKE_FLAGS)
 build = cmake --build $(BUILD) --parallel $(JOBS) --target $(1)
 
-.PHONY: all programs extension train python test lint study benchmarks wheel install clean
+.PHONY: all programs extension train python test lint study benchmarks docs wheel install clean
 .PHONY: everything nanobind venv test-torch-wheel fuzz-formats
 .NOTPARALLEL:
 
@@ -92,6 +93,10 @@ benchmarks: everything venv
 
 study: benchmarks
 	$(VENV)/bin/python -m kstep.study --page=docs/study.md $(FLAGS)
+
+docs: python
+	$(VENV)/bin/python scripts/write_reference.py > docs/reference.md
+	$(VENV)/bin/python scripts/run_tutorials.py docs/tutorials/*.ipynb
 
 wheel:
 	@scripts/conda/install.sh $(CONDA) build

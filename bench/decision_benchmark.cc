@@ -77,7 +77,7 @@ void Enumeration(benchmark::State& timer) {
   });
 }
 
-void Cases(benchmark::internal::Benchmark* cases, double most_sets) {
+void Cases(auto* cases, double most_sets) {
   for (const int n : {20, 100, 500}) {
     double sets = 1;
     for (int k = 1; k <= 8; ++k) {

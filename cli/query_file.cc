@@ -71,7 +71,11 @@ absl::StatusOr<QueryFile> ReadQueryFile(const std::string& path, int threads) {
 
 std::string JsonLine(const google::protobuf::Message& message) {
   google::protobuf::util::JsonPrintOptions options;
+#if GOOGLE_PROTOBUF_VERSION >= 5026000
+  options.always_print_fields_with_no_presence = true;
+#else
   options.always_print_primitive_fields = true;
+#endif
   std::string line;
   KSTEP_CHECK(google::protobuf::util::MessageToJsonString(message, &line, options).ok());
   // Max-Cut's lines stay fit for readers that know of no other problem.

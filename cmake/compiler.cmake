@@ -28,3 +28,8 @@ if(KSTEP_SANITIZE)
   add_link_options(-fsanitize=${KSTEP_SANITIZE})
 endif()
 include_directories(${PROJECT_SOURCE_DIR})
+
+# For the files that use absl::MutexLock: Debian 12's Abseil has only the form that is now deprecated.
+function(kstep_allow_deprecated)
+  set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS -Wno-deprecated-declarations)
+endfunction()

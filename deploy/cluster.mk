@@ -1,7 +1,7 @@
 # Included by the Makefile. See docs/clusters.md.
 #
 #   make cluster       train in containers; ACTORS, ORACLES and GRADIENT_WORKERS say how many
-#   make test-cluster  build the images, and run the Compose and Kubernetes tests
+#   make test-cluster  build the images, and run the Compose, Kubernetes and Slurm tests
 #   make test-tsan     run the queue, lease and assembly tests under ThreadSanitizer
 #   make test-asan     run the C++ and process tests under AddressSanitizer
 
@@ -22,7 +22,8 @@ test-cluster: all venv
 	deploy/test_image.sh kstep-python:test torch
 	KSTEP_IMAGE=kstep:test KSTEP_PYTHON_IMAGE=kstep-python:test \
 	  PATH="$(abspath $(BUILD))/tools/bin:$$PATH" $(VENV)/bin/python -m pytest \
-	  -rP tests/cluster/test_compose.py tests/cluster/test_kubernetes.py $(PYTEST_FLAGS)
+	  -rP tests/cluster/test_compose.py tests/cluster/test_kubernetes.py \
+	  tests/cluster/test_slurm.py $(PYTEST_FLAGS)
 
 sanitized = cmake -S . -B $(BUILD)/$(1) -G Ninja --log-level=WARNING -DKSTEP_SANITIZE=$(1) \
               -DKSTEP_BENCHMARKS=OFF -DCMAKE_CXX_FLAGS_RELEASE="-O1 -DNDEBUG" $(CMAKE_FLAGS) && \

@@ -9,6 +9,7 @@ kstep_library(kstep_learner balance.cc evaluator.cc lookahead_validation.cc opti
               run_options.cc sweep_validation.cc trainer.cc validation.cc walk_validation.cc weights.cc
               DEPS kstep_events kstep_exchange kstep_formats kstep_work absl::synchronization
                    absl::time spdlog::spdlog)
+kstep_allow_deprecated(evaluator.cc)
 kstep_program(learner gpu_network.cc main.cc options.cc
               DEPS kstep_cluster kstep_flags kstep_learner kstep_module_host)
 if(KSTEP_TORCH_PYTHON)

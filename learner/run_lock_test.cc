@@ -1,4 +1,4 @@
-// The lock on a file system without flock. tests/test_training.py has real learners try the usual.
+// The lock on a file system without flock. tests/cluster/test_resume.py tries the usual one.
 #include "learner/run_lock.h"
 
 #include <cerrno>

@@ -117,8 +117,8 @@ absl::StatusOr<Cost> Call::RoundTrip<Request, Response>::Parse(const grpc::ByteB
   google::protobuf::ArenaOptions options;
   options.max_block_size = 1 << 16;
   arena_ = std::make_unique<google::protobuf::Arena>(options);
-  request_ = google::protobuf::Arena::CreateMessage<Request>(arena_.get());
-  response_ = google::protobuf::Arena::CreateMessage<Response>(arena_.get());
+  request_ = Request::default_instance().New(arena_.get());
+  response_ = Response::default_instance().New(arena_.get());
   grpc::ByteBuffer shared = bytes;
   grpc::ProtoBufferReader reader(&shared);
   if (!request_->ParseFromZeroCopyStream(&reader))

@@ -62,7 +62,9 @@ def bundle(conda: Path, wheel: Path) -> None:
     exported = run("nm", "-DU", "-j", "--without-symbol-versions", libraries["libstdc++.so.6"])
     renamed = wheel.parent / "renamed_symbols"
     renamed.write_text("".join(f"{name} kstep_{name}\n" for name in sorted(set(exported.split()))))
-    replacements = [w for name, copy in copies.items() for w in ("--replace-needed", name, copy.name)]
+    replacements = [
+        w for name, copy in copies.items() for w in ("--replace-needed", name, copy.name)
+    ]
     for binary in [*ours, *copies.values()]:
         run("patchelf", *replacements, binary)
         run("patchelf", "--rename-dynamic-symbols", renamed, binary)

@@ -14,7 +14,7 @@ check() {
 files() { git ls-files --cached --others --exclude-standard -- "$@"; }
 
 mapfile -t cpp < <(files '*.cc' '*.h')
-mapfile -t python < <(files '*.py')
+mapfile -t python < <(files '*.py' '*.ipynb')
 mapfile -t python_source < <(files '*.py' ':!conftest.py' ':!tests/' ':!*/tests/*' ':!*_pb2.py')
 
 check clang-format clang-format-16 --dry-run --Werror "${cpp[@]}"

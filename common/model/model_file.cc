@@ -11,7 +11,6 @@
 #include "common/base/status.h"
 #include "common/model/checkpoint_file.h"
 #include "common/policy/sweep_model.h"
-#include "google/protobuf/stubs/logging.h"
 #include "kstep/v1/model.pb.h"
 
 namespace kstep {

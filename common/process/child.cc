@@ -54,7 +54,11 @@ absl::StatusOr<std::unique_ptr<Child>> Child::Start(const ChildCommand& command)
   // An inherited lock or socket would stay held for a moment after the parent's death.
   int kept = STDERR_FILENO;
   if (command.inherited >= 0) posix_spawn_file_actions_adddup2(&actions, command.inherited, ++kept);
-  posix_spawn_file_actions_addclosefrom_np(&actions, kept + 1);
+  std::error_code ignored;
+  for (const auto& open : std::filesystem::directory_iterator("/proc/self/fd", ignored)) {
+    const int descriptor = std::stoi(open.path().filename());
+    if (descriptor > kept) posix_spawn_file_actions_addclose(&actions, descriptor);
+  }
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);

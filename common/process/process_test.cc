@@ -72,6 +72,17 @@ TEST_F(CommandLine, RefusesABadFlagInOneLineThatNamesIt) {
   }
 }
 
+TEST_F(CommandLine, SuggestsOnlyTheProgramsOwnFlags) {
+  for (const char* typed : {"--be_qiuck", "--bequick", "--BE_QUICK", "--quick"}) {
+    EXPECT_EQ(Run({typed}), 2);
+    EXPECT_THAT(printed_, HasSubstr("did you mean --be_quick?"));
+  }
+  for (const char* typed : {"--foreing=1", "--x", "--colour=red"}) {
+    EXPECT_EQ(Run({typed}), 2);
+    EXPECT_THAT(printed_, Not(HasSubstr("did you mean")));
+  }
+}
+
 TEST_F(CommandLine, ReadsFlagFilesAsEditorsSaveThem) {
   const std::string path = Write("a.flags", "\xEF\xBB\xBF--size=7 \r\n\r\n# Why\r\n--be_quick");
   EXPECT_EQ(Run({"--size=1", "--flagfile=" + path, "--nobe_quick"}), 0);

@@ -36,8 +36,9 @@ Owned<EVP_PKEY, EVP_PKEY_free> KeyOf(const std::string& token) {
                                 EVP_sha256(), secret.size(),
                                 reinterpret_cast<unsigned char*>(secret.data())));
   // An ECPrivateKey of RFC 5915: its version, the number, and the curve's name.
-  const std::string der = absl::StrCat(absl::HexStringToBytes("3031020101042000"), secret,
-                                       absl::HexStringToBytes("a00a06082a8648ce3d030107"));
+  using std::string_literals::operator""s;
+  const std::string der = "\x30\x31\x02\x01\x01\x04\x20\x00"s + secret +
+                          "\xa0\x0a\x06\x08\x2a\x86\x48\xce\x3d\x03\x01\x07";
   const unsigned char* start = Bytes(der);
   Owned<EVP_PKEY, EVP_PKEY_free> key(d2i_PrivateKey(EVP_PKEY_EC, nullptr, &start, der.size()));
   KSTEP_CHECK(key != nullptr);

@@ -121,13 +121,16 @@ absl::Status Searches::Run(const Graph& graph, uint64_t round, const Budget& bud
     steps += taken[i] * (count_ / searches);
     walk_lead_ += 2 * walked[i] - taken[i];
   }
-  std::erase_if(found, std::logical_not());
-  if (found.empty()) return absl::OkStatus();
-  std::ranges::stable_sort(found, std::greater(), [](const auto& cut) { return cut->cut; });
-  best = *std::move(found[0]);
+  std::vector<ScoredCut> cuts;
+  for (std::optional<ScoredCut>& cut : found) {
+    if (cut) cuts.push_back(*std::move(cut));
+  }
+  if (cuts.empty()) return absl::OkStatus();
+  std::ranges::stable_sort(cuts, std::greater(), &ScoredCut::cut);
+  best = std::move(cuts[0]);
   Random random({options_.seed});
-  for (size_t i = 1; i < found.size() && merges && budget.HasTimeFor(kMixPasses); ++i) {
-    Merge(graph, {&*found[i], 1}, budget, random, best);
+  for (size_t i = 1; i < cuts.size() && merges && budget.HasTimeFor(kMixPasses); ++i) {
+    Merge(graph, {&cuts[i], 1}, budget, random, best);
   }
   return absl::OkStatus();
 }

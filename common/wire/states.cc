@@ -54,9 +54,8 @@ void ToProto(const States& states, v1::States* proto) {
   // Every edge is written, and those that point down are written over: one spare place is enough.
   const int edges = states.neighbors.size() / 2;
   const auto room = [&](auto* field) {
-    field->Resize(edges + 1, 0);
-    field->Truncate(edges);
-    return field->mutable_data();
+    field->Reserve(edges + 1);
+    return field->AddNAlreadyReserved(edges);
   };
   uint32_t *u = room(proto->mutable_u()), *v = room(proto->mutable_v());
   double* couplings = room(proto->mutable_couplings());

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "common/base/status.h"
+#include "common/work/zero_gradient.h"
 
 namespace kstep {
 namespace {
@@ -63,8 +64,7 @@ absl::StatusOr<v1::ShardGradient> EvolutionGradient(const Settings& settings,
                                                     const v1::Shard& shard,
                                                     std::span<const float> weights) {
   v1::ShardGradient result;
-  result.mutable_gradient()->Resize(weights.size(), 0);
-  float* const gradient = result.mutable_gradient()->mutable_data();
+  const std::span<float> gradient = ZeroGradient(weights.size(), &result);
   UnitId unit = {shard.update(), static_cast<int>(shard.first_unit())};
   for (const v1::Rollouts& rollouts : shard.rollouts()) {
     KSTEP_RETURN_IF_ERROR(CheckCuts(settings, rollouts));

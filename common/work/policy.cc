@@ -1,6 +1,7 @@
 #include "common/work/policy.h"
 
 #include "common/base/status.h"
+#include "common/work/zero_gradient.h"
 
 namespace kstep {
 
@@ -8,7 +9,7 @@ absl::StatusOr<v1::ShardGradient> Policy::Differentiate(const States& states,
                                                         StateLoss loss) const {
   v1::ShardGradient result;
   if (states.size() == 0) return result;
-  result.mutable_gradient()->Resize(weights.size(), 0);
+  const std::span<float> gradient = ZeroGradient(weights.size(), &result);
   double total = 0;
   const auto derivative = [&](size_t first, size_t end, std::span<float> scores) {
     for (size_t state = first; state < end; ++state) {
@@ -16,8 +17,7 @@ absl::StatusOr<v1::ShardGradient> Policy::Differentiate(const States& states,
           state, scores.subspan(states.starts[state] - states.starts[first], states.rows(state)));
     }
   };
-  KSTEP_RETURN_IF_ERROR(network.AddGradient(
-      weights, states, derivative, {result.mutable_gradient()->mutable_data(), weights.size()}));
+  KSTEP_RETURN_IF_ERROR(network.AddGradient(weights, states, derivative, gradient));
   result.set_loss(total);
   result.set_states(states.size());
   return result;

@@ -10,6 +10,7 @@
 #include "common/wire/states.h"
 #include "common/work/imitation.h"
 #include "common/work/losses.h"
+#include "common/work/zero_gradient.h"
 
 namespace kstep {
 namespace {
@@ -128,8 +129,7 @@ absl::Status CheckWalkLabels(const v1::LabelledStates& labelled, int most_states
 
 v1::ShardGradient WalkImitationGradient(const v1::Shard& shard, std::span<const float> weights) {
   v1::ShardGradient result;
-  result.mutable_gradient()->Resize(weights.size(), 0);
-  const std::span gradient(result.mutable_gradient()->mutable_data(), weights.size());
+  const std::span<float> gradient = ZeroGradient(weights.size(), &result);
   for (const v1::LabelledStates& labelled : shard.labelled()) {
     const std::vector<uint8_t> optimal(labelled.optimal().begin(), labelled.optimal().end());
     size_t first = 0;

@@ -25,26 +25,32 @@ metadata:
   name: kstep-learner
 spec:
   backoffLimit: 20
+  podFailurePolicy:
+    rules:
+      - action: Ignore
+        onPodConditions: [{type: DisruptionTarget}]
+      # A mistyped flag would only fail again.
+      - action: FailJob
+        onExitCodes: {operator: In, values: [2]}
   template:
     metadata:
       labels: {app.kubernetes.io/component: learner}
     spec:
-      restartPolicy: OnFailure
+      restartPolicy: Never
       terminationGracePeriodSeconds: 60
       containers:
         - name: learner
           image: kstep
           command:
-            - learner
-            - --flagfile=/settings/settings.flags
-            - --run_dir=/runs/cluster
+            - sh
+            - /settings/learn.sh
             - --actors=0
             - --listen=0.0.0.0:7070
             - --metrics_listen=127.0.0.1:9090
           ports:
             - {name: grpc, containerPort: 7070}
           readinessProbe:
-            grpc: {port: 7070}
+            tcpSocket: {port: 7070}
           resources:
             requests: {cpu: "1", memory: 1Gi}
           volumeMounts:

@@ -33,8 +33,9 @@ spec:
             - --metrics_listen=127.0.0.1:9090
           ports:
             - {name: grpc, containerPort: 7071}
+          # Kubernetes' gRPC probe cannot speak TLS.
           readinessProbe:
-            grpc: {port: 7071}
+            tcpSocket: {port: 7071}
             periodSeconds: 2
           resources:
             requests: {cpu: "1", memory: 128Mi}

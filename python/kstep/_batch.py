@@ -47,10 +47,12 @@ class Graphs:
 
     @cached_property
     def edge_starts(self) -> NDArray[np.int64]:
+        """Where each graph's part of `u`, `v` and `weights` starts, and then their length."""
         return starts(self.edges)
 
     @cached_property
     def vertex_starts(self) -> NDArray[np.int64]:
+        """Where each graph's part of `linear` starts, and then its length."""
         return starts(self.vertices)
 
     def adjacency(self, dtype: Any = np.float32) -> NDArray[Any]:

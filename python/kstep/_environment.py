@@ -94,10 +94,12 @@ class Environment:
 
     @property
     def sides(self) -> NDArray[np.uint8]:
+        """Each search's present state."""
         return self._rows(self._native.sides(), 0)
 
     @property
     def best_sides(self) -> NDArray[np.uint8]:
+        """The best state that each search has met."""
         return self._rows(self._native.best_sides(), 0)
 
     @property

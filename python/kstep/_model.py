@@ -34,7 +34,7 @@ class Prediction:
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    """The same with a row for each state, padded with 0 and -inf. Moves are column numbers."""
+    """A Prediction with a row for each state, padded with 0 and -inf. Moves are column numbers."""
 
     moves: NDArray[np.int64]
     gains: NDArray[np.float64]
@@ -56,7 +56,7 @@ class Model:
         self._native, self._network, self._device = native, network, device
         self.policy = native.policy  # "lookahead", "sweep" or "walk".
         self.settings = native.settings  # What it was trained for, as the text of flags.
-        self.updates = native.updates
+        self.updates = native.updates  # How many it was trained for.
         self._k = int(self.settings.get("k", 3))
         self._exactly = self.settings.get("exactly") == "true"
 
@@ -128,7 +128,7 @@ class Model:
         frozen: Any = None,
         weight: str | None = "weight",
     ) -> Predictions:
-        """The same for each row of `sides`, on all cores, with the arguments of label_batch."""
+        """Predicts for each row of `sides`, on all cores, with the arguments of label_batch."""
         batch = self._batch(graphs, sides, k, frozen, weight)
         moves, gains, probabilities, scores = self._native.predict_batch(batch)
         return Predictions(moves, gains, batch.rows(probabilities, 0), batch.rows(scores, -np.inf))

@@ -47,8 +47,9 @@ class Problem:
         terms: Terms | _core.Problem,
         from_file: bool = False,
     ) -> None:
-        self.kind = kind
-        self.variables = variables if type(variables) is range else tuple(variables)
+        self.kind = kind  # "maxcut", "qubo" or "ising".
+        names = variables if type(variables) is range else tuple(variables)
+        self.variables = names  # In the order of every array.
         self._from_file = from_file
         # Each of the two forms is made from the other when it is first needed.
         self.__dict__["_terms" if isinstance(terms, Terms) else "_native"] = terms

@@ -71,6 +71,8 @@ class States:
 
 @dataclass(frozen=True, eq=False)
 class Sample(States):
+    """States with their exact labels, as kstep.sample draws them."""
+
     labels: Labels
 
 

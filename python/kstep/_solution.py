@@ -16,6 +16,8 @@ _MOST_LAID_OUT = 2000  # Vertices. A spring layout takes time in their square.
 
 
 class TracePoint(NamedTuple):
+    """The best cut or energy after so much time and so many steps."""
+
     seconds: float
     steps: int
     objective: float
@@ -23,10 +25,10 @@ class TracePoint(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Solution:
-    """A graph's has `cut` and `sides`; that of a QUBO or an Ising model `energy` and `values`."""
+    """What a solve found: `cut` and `sides` for a graph, and otherwise `energy` and `values`."""
 
     problem: Problem
-    method: str
+    method: str  # With "auto", the method that took most of the steps.
     _values: NDArray[np.int8]
     objectives: list[float]  # The cut or energy of each sample.
     _trace: list[tuple[float, int, float]]
@@ -40,6 +42,7 @@ class Solution:
 
     @property
     def variables(self) -> Sequence[Hashable]:
+        """The problem's names, in the order of `array`."""
         return self.problem.variables
 
     @property
@@ -59,15 +62,17 @@ class Solution:
 
     @property
     def sides(self) -> dict[Any, int]:
+        """The same as `values`."""
         return self.values
 
     @property
     def objective(self) -> float:
+        """The best answer's cut or energy."""
         return self.objectives[0]
 
     @property
     def cut(self) -> float:
-        """An int if it is whole."""
+        """The best answer's cut, for a graph. It is an int if it is whole."""
         if self.problem.kind != "maxcut":
             raise AttributeError(f"the solution of a {self.problem.kind} has an energy, not a cut")
         cut = self.objective
@@ -75,6 +80,7 @@ class Solution:
 
     @property
     def energy(self) -> float:
+        """The best answer's energy, for a QUBO or an Ising model."""
         if self.problem.kind == "maxcut":
             raise AttributeError("the solution of a graph has a cut, not an energy")
         return self.objective

@@ -29,15 +29,17 @@ _LOG_LINE = re.compile(r"\d\d:\d\d:\d\d\.\d+ \S+ \w+: ")
 
 
 class Run:
-    """A finished run."""
+    """A finished training run, as kstep.train returns it."""
 
     def __init__(self, folder: Path, network: Any, device: str) -> None:
-        self.folder = folder
+        self.folder = folder  # It holds the model, the checkpoints and the metrics.
         lines = (folder / "metrics.jsonl").read_text().splitlines()
-        self.metrics: list[dict[str, Any]] = list(map(json.loads, lines))
-        # The files of the problems that were kept for validation.
+        self.metrics: list[dict[str, Any]] = list(
+            map(json.loads, lines)
+        )  # One for each evaluation.
         listed = folder / "held_out.txt"
-        self.held_out = listed.read_text().splitlines() if listed.exists() else []
+        held_out = listed.read_text().splitlines() if listed.exists() else []
+        self.held_out = held_out  # The files of the problems that were kept for validation.
         self._weights = load_model(folder / "model.kstep")
         self._network, self._device = network, device
 
@@ -46,6 +48,7 @@ class Run:
 
     @cached_property
     def model(self) -> Model:
+        """The trained policy."""
         if self._network is None:
             return self._weights
         return Model(self._weights._native, self._network, self._device)

@@ -14,6 +14,8 @@ ROOT = PYTHON.parent
 
 
 def test_the_generated_messages_are_up_to_date(tmp_path):
+    if b" 3.21." not in subprocess.check_output(["protoc", "--version"]):
+        pytest.skip("they are made by protoc 3.21, whose output every later runtime accepts")
     outputs = [f"--python_out={tmp_path}", f"--pyi_out={tmp_path}"]
     subprocess.run(["protoc", f"-I{ROOT}/proto", *outputs, "kstep/v1/oracle.proto"], check=True)
     for name in ("kstep/v1/oracle_pb2.py", "kstep/v1/oracle_pb2.pyi"):
@@ -66,6 +68,17 @@ def test_the_extension_shows_one_symbol():
     extension = Path(os.environ["KSTEP_BIN"]).parent / "lib" / "kstep" / "_core.abi3.so"
     symbols = subprocess.check_output(["nm", "-D", "--defined-only", extension], text=True)
     assert symbols.split()[2::3] == ["PyInit__core"]
+
+
+def test_the_extension_calls_nothing_that_only_linux_has():
+    extension = Path(os.environ["KSTEP_BIN"]).parent / "lib" / "kstep" / "_core.abi3.so"
+    listed = subprocess.check_output(["nm", "-D", "-u", "-j", extension], text=True)
+    linux = (
+        "accept4 epoll_ eventfd getrandom inotify mallopt malloc_trim memfd_ mremap pipe2 prctl "
+    )
+    linux += "program_invocation pthread_setname pthread_setaffinity renameat2 signalfd sysinfo"
+    assert "fsync" in listed
+    assert [name for name in listed.split() if name.startswith(tuple(linux.split()))] == []
 
 
 def test_a_client_needs_no_extension_no_fork_and_no_dimod(service, token):

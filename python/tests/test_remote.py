@@ -99,3 +99,9 @@ def test_works_in_data_loader_workers(oracle, token, tmp_path):
 
 def test_labels_and_forks_in_turn(oracle, token, tmp_path):
     run(FORKS, oracle, token, tmp_path)
+
+
+def test_names_are_looked_up_by_the_systems_resolver(service, token):
+    # getaddrinfo knows this spelling of 127.0.0.1, and c-ares does not.
+    oracle = kstep.Oracle(service.replace("127.0.0.1", "0x7f000001"), token=token)
+    assert oracle.label([(0, 1)], [0, 0]).improvement == 1

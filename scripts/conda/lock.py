@@ -20,7 +20,9 @@ def lock(platform: str) -> str:
     )
     if solved.returncode != 0:
         sys.exit(solved.stdout.decode())
-    packages = {package["name"]: package for package in json.loads(solved.stdout)["actions"]["LINK"]}
+    packages = {
+        package["name"]: package for package in json.loads(solved.stdout)["actions"]["LINK"]
+    }
 
     build = set()
     pending = [package.split("=")[0] for group, package in wanted if group == "build"]

@@ -13,6 +13,7 @@ import psutil
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("KSTEP_BIN", ROOT / "build/bin")).resolve()
 PATIENCE = 60
+NOT_INHERITED = ("KSTEP_TOKEN", "GRPC_DNS_RESOLVER")
 # Small units, so that a run spends its time on the messages.
 SETTINGS = ("--seed=7", "--unit_labels=4", "--unit_starts=4", "--screen=2", "--layers=1",
             "--validation_states=50", "--units=3", "--schedule_updates=100000")  # fmt: skip
@@ -118,7 +119,7 @@ class Lab:
         self.started = []
 
     def start(self, program, *flags, env=None, **options):
-        inherited = {k: v for k, v in os.environ.items() if k != "KSTEP_TOKEN"}
+        inherited = {k: v for k, v in os.environ.items() if k not in NOT_INHERITED}
         log = self.folder / f"{len(self.started)}-{Path(program).name}.log"
         command = [BIN / program, *flags]
         self.started.append(Program(command, log, env=inherited | (env or {}), **options))

@@ -123,3 +123,13 @@ def test_64_actors_give_the_same_model_in_bounded_memory(lab, undisturbed):
     print(f"the learner's memory at updates 30 and 110: {sizes} MiB")
     assert sizes[1] < min(sizes[0] + 32, 1024)
     assert lab.model == undisturbed(*flags)
+
+
+def test_names_are_looked_up_by_the_systems_resolver(lab, undisturbed):
+    # getaddrinfo knows this spelling of 127.0.0.1, and c-ares does not.
+    named = lab.address.replace("127.0.0.1", "0x7f000001")
+    learner = lab.learner("--updates=5")
+    for program in "actor", "oracle_service":
+        lab.start(program, f"--learner={named}")
+    learner.succeeds()
+    assert lab.model == undisturbed("--updates=5")

@@ -27,6 +27,6 @@ test-arm64: programs venv
 	  --tests-regex '^($(subst $() ,|,$(LIBRARY_TESTS)))_test$$'
 	ARM64_BIN=$(PORTABLE)/arm64/bin $(VENV)/bin/python -m pytest tests/portable/test_arm64.py
 
-test-wheel: wheel venv
+test-wheel: wheel programs venv
 	KSTEP_WHEEL=$$(ls -t $(CURDIR)/dist/*.whl | head -1) \
 	  $(VENV)/bin/python -m pytest -rP tests/portable/test_wheel.py

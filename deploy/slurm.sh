@@ -1,0 +1,22 @@
+#!/bin/bash
+# Trains on every node of a Slurm job. The programs must be on PATH, and FLAGS go to the learner:
+#   sbatch --nodes=4 deploy/slurm.sh --run_dir=runs/big FLAGS
+# The same command resumes a job that ran out of time.
+#SBATCH --job-name=kstep
+#SBATCH --exclusive
+set -euo pipefail
+
+KSTEP_TOKEN=$(head -c 33 /dev/urandom | base64)
+export KSTEP_TOKEN
+learner=$(hostname):7070
+on_every_node() { srun --overlap --ntasks-per-node=1 --cpu-bind=none "$@" & }
+# The learner sends its workers every setting, but no code.
+module=()
+for flag in "$@"; do
+  if [[ $flag == --network=* || $flag == --device=* ]]; then module+=("$flag"); fi
+done
+
+on_every_node oracle_service --learner="$learner" --listen=0.0.0.0:0
+on_every_node actor --learner="$learner" --threads=0 "${module[@]}"
+on_every_node learner --join="$learner" "${module[@]}"
+exec learner --actors=0 --listen=0.0.0.0:7070 "$@"

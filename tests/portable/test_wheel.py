@@ -1,0 +1,65 @@
+"""The wheel, in a container that has glibc 2.28, a Python and nothing else."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+pytestmark = pytest.mark.skipif("KSTEP_WHEEL" not in os.environ, reason="see make test-wheel")
+
+IMAGE = "kstep-glibc:2.28"
+USE = """
+import json, os, subprocess, sys
+import numpy, kstep
+
+ring = [(v, (v + 1) % 41) for v in range(41)]
+assert kstep.solve(ring, time_limit=0.1).cut == 40
+assert kstep.solve(kstep.qubo(numpy.array([[-1, 3], [0, -2]]))).energy == -2
+assert kstep.Oracle().label(ring, [0] * 41, k=3).improvement == 6
+try:
+    kstep.solve(ring, method="magic")
+    sys.exit("no exception")
+except ValueError:
+    pass
+runs = [kstep.train(actors=n, stop_at_accuracy=0.99, run_dir=f"/tmp/{n}") for n in (0, 2)]
+models = [(run.folder / "model.kstep").read_bytes() for run in runs]
+assert models[0] == models[1]
+subprocess.run([os.path.dirname(sys.executable) + "/kstep", "evaluate", "--model=/tmp/2"],
+               check=True, stdout=sys.stderr)
+print(json.dumps({"glibc": os.confstr("CS_GNU_LIBC_VERSION"), "python": sys.version,
+                  "numpy": numpy.__version__, "model": models[0].hex()}))
+"""
+
+
+def create(root, prefix, *packages):
+    command = [root / "scripts/conda/manager.sh", "create", f"--prefix={prefix}", *packages]
+    subprocess.run(command, check=True, env=os.environ | {"CONDA_OVERRIDE_GLIBC": "2.28"})
+
+
+@pytest.fixture(scope="module")
+def image(root, tmp_path_factory):
+    """conda-forge's sysroot is AlmaLinux 8's own glibc."""
+    prefix = tmp_path_factory.mktemp("glibc") / "env"
+    create(root, prefix, "sysroot_linux-64=2.28")
+    pack = f"tar -C {prefix}/x86_64-conda-linux-gnu/sysroot -c . | docker import - {IMAGE}"
+    subprocess.run(pack, shell=True, check=True)
+    return IMAGE
+
+
+@pytest.mark.parametrize("python", ["python=3.10", "python"])
+def test_it_solves_labels_and_trains(root, bin_dir, image, tmp_path, python):
+    create(root, prefix := tmp_path / "env", python, "pip")
+    wheel = Path(os.environ["KSTEP_WHEEL"])
+    subprocess.run([prefix / "bin/python", "-m", "pip", "install", "-q", wheel], check=True)
+    options = ["--rm", "--network=none", "--user=1000", "--tmpfs=/tmp", "--env=HOME=/tmp",
+               f"--volume={prefix}:{prefix}:ro"]  # fmt: skip
+    command = ["docker", "run", *options, image, prefix / "bin/python", "-c", USE]
+    seen = json.loads(subprocess.check_output(command))
+    assert seen["glibc"] == "glibc 2.28"
+
+    flags = ["--stop_at_accuracy=0.99", f"--run_dir={tmp_path}/run"]
+    subprocess.run([bin_dir / "learner", *flags], check=True, capture_output=True)
+    assert seen.pop("model") == (tmp_path / "run/model.kstep").read_bytes().hex()
+    print(seen)
