@@ -11,6 +11,8 @@ include(cmake/compiler.cmake)
 include(cmake/targets.cmake)
 include(cmake/install.cmake)
 
+# Other packages ask for this, and a second configuration would then rebuild everything.
+set(THREADS_PREFER_PTHREAD_FLAG ON)
 find_package(Threads REQUIRED)
 find_package(absl CONFIG REQUIRED)
 find_package(spdlog CONFIG REQUIRED)

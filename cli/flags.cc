@@ -3,7 +3,7 @@
 #include "common/base/status.h"
 
 ABSL_FLAG(bool, json, false, "Print JSON");
-ABSL_FLAG(uint64_t, seed, 1, "Where all chance starts from");
+ABSL_FLAG(uint64_t, seed, 1, "The seed of the random numbers");
 ABSL_FLAG(int, k, 3, "How many flips to look ahead");
 ABSL_FLAG(bool, exactly, false, "Flip exactly k vertices, and not at most k");
 ABSL_FLAG(std::string, model, "",

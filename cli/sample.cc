@@ -50,8 +50,9 @@ void Print(std::span<const Sample> samples, bool packed) {
 
 absl::Status Run(const std::vector<std::string>& arguments) {
   KSTEP_ASSIGN_OR_RETURN(const int threads, ChooseThreads(absl::GetFlag(FLAGS_threads)));
-  const DrawOptions defaults = {.kind = absl::GetFlag(FLAGS_kind),
-                                .with_move_values = absl::GetFlag(FLAGS_move_values)};
+  DrawOptions defaults;
+  defaults.kind = absl::GetFlag(FLAGS_kind);
+  defaults.with_move_values = absl::GetFlag(FLAGS_move_values);
   KSTEP_ASSIGN_OR_RETURN(const DrawOptions options, DrawOptionsFromFlags(arguments, defaults));
   const bool packed = absl::GetFlag(FLAGS_packed);
   if (packed && !options.source.HasOneKind()) return Invalid("--packed needs problems of one kind");

@@ -87,14 +87,14 @@ def test_every_command_takes_a_qubo(kstep, solve, tmp_path, name, text):
 
 
 def glass(first, side, weight):
-    chance = random.Random(side)
+    rng = random.Random(side)
     pairs = [
         (first + x * side + y, first + u % side * side + v % side)
         for x in range(side)
         for y in range(side)
         for u, v in ((x + 1, y), (x, y + 1))
     ]
-    return "".join(f"{u} {v} {chance.choice([-weight, weight])}\n" for u, v in pairs)
+    return "".join(f"{u} {v} {rng.choice([-weight, weight])}\n" for u, v in pairs)
 
 
 @pytest.mark.parametrize("method", ["sweep", "anneal"])

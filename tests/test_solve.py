@@ -13,10 +13,10 @@ METHODS = ["sweep", "anneal", "tabu", "greedy", "lookahead", "policy"]
 
 @pytest.fixture(scope="module")
 def edges():
-    chance = random.Random(1)
+    rng = random.Random(1)
     names = [f'né "{i}", x' for i in range(300)]
-    pairs = {tuple(sorted(chance.sample(names, 2))) for _ in range(1200)}
-    return [(u, v, round(chance.gauss(0, 1), 3)) for u, v in sorted(pairs)]
+    pairs = {tuple(sorted(rng.sample(names, 2))) for _ in range(1200)}
+    return [(u, v, round(rng.gauss(0, 1), 3)) for u, v in sorted(pairs)]
 
 
 @pytest.fixture(scope="module")

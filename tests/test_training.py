@@ -181,10 +181,10 @@ def test_a_flag_file_may_hold_flags_that_have_no_effect(learner, tmp_path):
 
 
 def test_trains_on_qubo_and_ising_files(learner, kstep, tmp_path):
-    chance = random.Random(1)
+    rng = random.Random(1)
     for i, vartype in enumerate(["BINARY", "SPIN"] * 10):
-        pairs = [(u, v) for u in range(14) for v in range(u + 1) if u == v or chance.random() < 0.3]
-        terms = "".join(f"{u} {v} {chance.gauss(0, 1):.2f}\n" for u, v in pairs)
+        pairs = [(u, v) for u in range(14) for v in range(u + 1) if u == v or rng.random() < 0.3]
+        terms = "".join(f"{u} {v} {rng.gauss(0, 1):.2f}\n" for u, v in pairs)
         (tmp_path / f"{i}.coo").write_text(f"# vartype={vartype}\n{terms}")
     unseen, *files = sorted(tmp_path.glob("*.coo"))
     learner(tmp_path / "run", "--graphs", *files, "--updates=200", "--validation_states=200")
@@ -242,3 +242,11 @@ def test_the_flag_file_repeats_the_run_and_never_replaces_the_users(learner, roo
     mine.write_text(text)
     learner(mine.parent, f"--flagfile={mine}")
     assert (model(mine.parent), mine.read_text()) == (model(tmp_path / "a"), text)
+
+
+def test_help_starts_with_ten_flags_and_describes_each_flag_once(bin_dir):
+    text = subprocess.check_output([bin_dir / "learner", "--help"], text=True)
+    first = text.split("Most runs need only these:\n")[1].split("\n\n")[0]
+    assert len(re.findall(r"(?m)^  --", first)) == 10 and first.startswith("  --actors=")
+    described = re.findall(r"(?m)^  --(\w+)", text)
+    assert len(described) == len(set(described))

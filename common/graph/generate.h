@@ -48,7 +48,7 @@ struct GraphDistribution {
 inline constexpr char kFamilyHelp[] =
     "Random graphs, one or several of: erdos_renyi, regular, barabasi_albert, torus, geometric, "
     "triangulations, cubic_lattice, complete";
-inline constexpr char kNodesHelp[] = "Their vertices: a number, or a range such as 20..100";
+inline constexpr char kNodesHelp[] = "Vertices of a random graph, or a range such as 20..100";
 inline constexpr char kProbabilityHelp[] = "The edge probability of erdos_renyi, or a range";
 inline constexpr char kDegreeHelp[] = "The mean degree of the other families, or a range";
 inline constexpr char kWeightsHelp[] =

@@ -22,6 +22,7 @@ class Listener {
   // Once it returns, the port is free and the handler is called no more.
   ~Listener();
 
+  int socket() const { return socket_; }
   int port() const { return port_; }
 
   // Calls `handler`, on a thread of its own, once a connection's first byte shows what it speaks.

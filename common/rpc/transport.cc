@@ -219,13 +219,15 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& optio
   if (options.asynchronous) server->queue_ = builder.AddCompletionQueue();
   server->server_ = builder.BuildAndStart();
   if (server->server_ == nullptr) return Invalid("cannot serve: --tls_key does not fit --tls_cert");
-  server->listener_->Start([encrypted, plain](int socket, bool tls) {
-    grpc::experimental::ExternalConnectionAcceptor::NewConnectionParameters connection;
-    connection.fd = socket;
-    if (const Acceptor& acceptor = tls ? encrypted : plain)
-      return acceptor->HandleNewConnection(&connection);
-    close(socket);
-  });
+  server->listener_->Start(
+      [encrypted, plain, listener = server->listener_->socket()](int socket, bool tls) {
+        grpc::experimental::ExternalConnectionAcceptor::NewConnectionParameters connection;
+        connection.listener_fd = listener;
+        connection.fd = socket;
+        if (const Acceptor& acceptor = tls ? encrypted : plain)
+          return acceptor->HandleNewConnection(&connection);
+        close(socket);
+      });
   return server;
 }
 

@@ -5,7 +5,7 @@
 // clang-format off
 KSTEP_SETTING("task", PolicyKind, policy, PolicyKind::kLookahead, 0, 0,
               "What to train: lookahead, which predicts the best flip, or a solver: sweep or walk")
-KSTEP_SETTING("task", uint64_t, seed, 1, 0, 2e19, "Where all chance starts from")
+KSTEP_SETTING("task", uint64_t, seed, 1, 0, 2e19, "The seed of the random numbers")
 KSTEP_SETTING("task", int, k, 3, 1, kMaxFlips, "How many flips to look ahead")
 KSTEP_SETTING("task", int, min_k, 0, 0, kMaxFlips,
               "Each work unit draws its own k, from this up to --k; 0 means --k itself")

@@ -14,7 +14,7 @@ def some_problems(kind):
 
 @pytest.mark.parametrize("kind", ["maxcut", "qubo", "ising"])
 def test_every_figure_follows_the_flips(kind):
-    problems, chance = some_problems(kind), np.random.default_rng(1)
+    problems, rng = some_problems(kind), np.random.default_rng(1)
     env, sign = kstep.Environment(problems, 2), 1 if kind == "maxcut" else -1
     met = [{} for _ in range(6)]
     for _ in range(15):
@@ -32,7 +32,7 @@ def test_every_figure_follows_the_flips(kind):
             assert env.best_values[i] == problem.objective(env.best_sides[i, :n]) == best
             assert env.unvisited[i, :n].tolist() == [row.tobytes() not in met[i] for row in near]
             assert labels.improvements[i] == pytest.approx(max(gains))
-        moves = chance.integers(env.mask.sum(1))
+        moves = rng.integers(env.mask.sum(1))
         expected = env.gains[range(6), moves]
         assert (env.step(moves) == expected).all()
         assert (env.last_flipped[range(6), moves] == env.flips).all()

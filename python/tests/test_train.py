@@ -217,14 +217,14 @@ def test_the_examples_learn_on_graphs_of_mixed_sizes(tmp_path, name):
 
 
 def test_trains_on_problems_in_memory_and_says_which_it_held_out(tmp_path):
-    chance = np.random.default_rng(1)
-    problems = [kstep.qubo(np.triu(chance.normal(size=(9, 9)))) for _ in range(8)]
+    rng = np.random.default_rng(1)
+    problems = [kstep.qubo(np.triu(rng.normal(size=(9, 9)))) for _ in range(8)]
     problems += [kstep.ising([0, 0, 0, 1], {(0, 1): 0.5}), networkx.empty_graph(4)]
     run = kstep.train(problems=problems, run_dir=tmp_path / "a,b", **QUICK)
     assert len(run.held_out) == 2
     for i, problem in enumerate(problems[:9]):
         [path] = run.folder.glob(f"problems-*/{i}.*")
-        sides = chance.integers(2, size=len(problem))
+        sides = rng.integers(2, size=len(problem))
         assert kstep.read(path).objective(sides) == pytest.approx(problem.objective(sides))
     assert model_bytes(kstep.train(problems=problems, run_dir=run.folder, **QUICK)) == model_bytes(
         run

@@ -63,16 +63,14 @@ def pause_within_a_save(lab, learner):
 
 @pytest.mark.parametrize("seed", range(max(2, FAULTS // FAULTS_PER_RUN)))
 def test_the_model_is_the_same_whatever_dies(lab, undisturbed, seed):
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     cluster = (ByHand, Supervised)[seed % 2](lab)
     seen, faults = set(), Counter()
     for _ in range(FAULTS_PER_RUN):
-        cluster.programs[0].advances(chance.randint(1, 8))
-        kind, fault = chance.choice(KINDS), chance.choice(["kill", "kill", "pause"])
+        cluster.programs[0].advances(rng.randint(1, 8))
+        kind, fault = rng.choice(KINDS), rng.choice(["kill", "kill", "pause"])
         name = kind.split()[-1]
-        victim = chance.choice(
-            until(lambda n=name: [p for p in cluster.processes() if p.name() == n])
-        )
+        victim = rng.choice(until(lambda n=name: [p for p in cluster.processes() if p.name() == n]))
         seen.update(cluster.processes())
         if kind == "saving learner":
             pause_within_a_save(lab, victim)
@@ -82,7 +80,7 @@ def test_the_model_is_the_same_whatever_dies(lab, undisturbed, seed):
             cluster.mend(victim)
         else:
             victim.suspend()
-            time.sleep(chance.uniform(0, 0.4))
+            time.sleep(rng.uniform(0, 0.4))
             with contextlib.suppress(psutil.NoSuchProcess):
                 victim.resume()
         faults[f"{fault} {kind}"] += 1

@@ -8,11 +8,11 @@ SHORT = "--updates=30"
 
 
 def write_graphs(folder, count, seed):
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     folder.mkdir()
     for i in range(count):
-        pairs = [(u, v) for u in range(1, 25) for v in range(1, u) if chance.random() < 0.2]
-        edges = "".join(f"{u} {v} {chance.choice([-1, 1, 2.5])}\n" for u, v in pairs)
+        pairs = [(u, v) for u in range(1, 25) for v in range(1, u) if rng.random() < 0.2]
+        edges = "".join(f"{u} {v} {rng.choice([-1, 1, 2.5])}\n" for u, v in pairs)
         (folder / f"{i}.txt").write_text(f"24 {len(pairs)}\n{edges}")
     return f"--graphs={folder}"
 

@@ -48,9 +48,9 @@ def test_samples_labels_and_scores(both, tmp_path, draw):
 
 
 def write_graph(path, vertices, edges, weight):
-    chance = random.Random(1)
-    pairs = {tuple(sorted(chance.sample(range(1, vertices + 1), 2))) for _ in range(edges)}
-    rows = "".join(f"{u} {v} {weight(chance)}\n" for u, v in sorted(pairs))
+    rng = random.Random(1)
+    pairs = {tuple(sorted(rng.sample(range(1, vertices + 1), 2))) for _ in range(edges)}
+    rows = "".join(f"{u} {v} {weight(rng)}\n" for u, v in sorted(pairs))
     path.write_text(f"{vertices} {len(pairs)}\n{rows}")
 
 
@@ -60,11 +60,11 @@ def assert_same_answer(both, path, *flags):
 
 
 GRAPHS = {  # One for each of the sweep's kernels, and one that is enumerated.
-    "unit": (400, 2400, lambda chance: chance.choice([-1, 1])),
-    "weighted": (400, 2400, lambda chance: chance.gauss(0, 1)),
-    "dense": (520, 60_000, lambda chance: chance.randint(-100, 100)),
-    "huge": (40_000, 160_000, lambda chance: 1),
-    "small": (22, 150, lambda chance: chance.random()),
+    "unit": (400, 2400, lambda rng: rng.choice([-1, 1])),
+    "weighted": (400, 2400, lambda rng: rng.gauss(0, 1)),
+    "dense": (520, 60_000, lambda rng: rng.randint(-100, 100)),
+    "huge": (40_000, 160_000, lambda rng: 1),
+    "small": (22, 150, lambda rng: rng.random()),
 }
 
 
