@@ -16,8 +16,8 @@ import sys
 from pathlib import Path
 
 GLIBC = (2, 28)
-# A process must have only one unwinder.
-LEFT_TO_THE_SYSTEM = {"libgcc_s.so.1"}
+# The newest symbols in that system's libgcc_s.
+LIBGCC = 7
 
 
 def run(*command: object) -> str:
@@ -27,7 +27,7 @@ def run(*command: object) -> str:
 def libraries_of(binaries: list[Path], conda: Path) -> dict[str, Path]:
     """All that the binaries load from the conda environment, by the names that they ask for."""
     loaded = re.findall(r"(\S+) => (.*) \(0x", run("ldd", *binaries))
-    paths = {name: Path(path).resolve() for name, path in loaded if name not in LEFT_TO_THE_SYSTEM}
+    paths = {name: Path(path).resolve() for name, path in loaded}
     return {name: path for name, path in paths.items() if path.is_relative_to(conda)}
 
 
@@ -42,10 +42,10 @@ def copy_licences(libraries: list[Path], conda: Path, folder: Path) -> None:
                 shutil.copytree(texts, into, dirs_exist_ok=True)
 
 
-def check_glibc(binary: Path) -> None:
-    for minor in re.findall(r"GLIBC_2\.(\d+)", run("objdump", "-p", binary)):
-        if int(minor) > GLIBC[1]:
-            sys.exit(f"{binary.name} needs glibc 2.{minor}")
+def newest_needed(binary: Path, prefix: str) -> int:
+    """Such as 28 for the prefix "GLIBC_2."."""
+    needs = run("objdump", "-p", binary).partition("Version References:")[2]
+    return max(map(int, re.findall(rf" {re.escape(prefix)}(\d+)", needs)), default=0)
 
 
 def bundle(conda: Path, wheel: Path) -> None:
@@ -62,15 +62,22 @@ def bundle(conda: Path, wheel: Path) -> None:
     exported = run("nm", "-DU", "-j", "--without-symbol-versions", libraries["libstdc++.so.6"])
     renamed = wheel.parent / "renamed_symbols"
     renamed.write_text("".join(f"{name} kstep_{name}\n" for name in sorted(set(exported.split()))))
-    replacements = [
-        w for name, copy in copies.items() for w in ("--replace-needed", name, copy.name)
-    ]
     for binary in [*ours, *copies.values()]:
-        run("patchelf", *replacements, binary)
+        if (minor := newest_needed(binary, "GLIBC_2.")) > GLIBC[1]:
+            sys.exit(f"{binary.name} needs glibc 2.{minor}")
+        names = set(copies)
+        # A process must have one unwinder. Our binaries name the system's libgcc_s, so that comes
+        # first, and the copy serves only a library that needs newer arithmetic.
+        if newest_needed(binary, "GCC_") <= LIBGCC:
+            names.discard("libgcc_s.so.1")
+        run(
+            "patchelf",
+            *(w for n in sorted(names) for w in ("--replace-needed", n, copies[n].name)),
+            binary,
+        )
         run("patchelf", "--rename-dynamic-symbols", renamed, binary)
         relative = os.path.relpath(folder, binary.parent)
         run("patchelf", "--force-rpath", "--set-rpath", f"$ORIGIN/{relative}", binary)
-        check_glibc(binary)
 
     [metadata] = wheel.glob("*.dist-info/WHEEL")
     copy_licences(list(libraries.values()), conda, metadata.parent / "licenses" / "bundled")

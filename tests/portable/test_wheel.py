@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -11,7 +12,8 @@ pytestmark = pytest.mark.skipif("KSTEP_WHEEL" not in os.environ, reason="see mak
 
 IMAGE = "kstep-glibc:2.28"
 USE = """
-import json, os, subprocess, sys
+import ctypes, json, os, subprocess, sys
+ctypes.CDLL("/usr/lib64/libstdc++.so.6", ctypes.RTLD_GLOBAL)  # As PyTorch does.
 import numpy, kstep
 
 ring = [(v, (v + 1) % 41) for v in range(41)]
@@ -40,10 +42,13 @@ def create(root, prefix, *packages):
 
 @pytest.fixture(scope="module")
 def image(root, tmp_path_factory):
-    """conda-forge's sysroot is AlmaLinux 8's own glibc."""
+    """conda-forge's sysroot is Enterprise Linux 8's own glibc. GCC 7 is older than its compiler."""
     prefix = tmp_path_factory.mktemp("glibc") / "env"
-    create(root, prefix, "sysroot_linux-64=2.28")
-    pack = f"tar -C {prefix}/x86_64-conda-linux-gnu/sysroot -c . | docker import - {IMAGE}"
+    create(root, prefix, "sysroot_linux-64=2.28", "libgcc-ng=7.5", "libstdcxx-ng=7.5")
+    system = prefix / "x86_64-conda-linux-gnu/sysroot"
+    for name in "libgcc_s.so.1", "libstdc++.so.6":
+        (system / "usr/lib64" / name).write_bytes((prefix / "lib" / name).read_bytes())
+    pack = f"tar -C {system} -c . | docker import - {IMAGE}"
     subprocess.run(pack, shell=True, check=True)
     return IMAGE
 
@@ -63,3 +68,12 @@ def test_it_solves_labels_and_trains(root, bin_dir, image, tmp_path, python):
     subprocess.run([bin_dir / "learner", *flags], check=True, capture_output=True)
     assert seen.pop("model") == (tmp_path / "run/model.kstep").read_bytes().hex()
     print(seen)
+
+
+def test_its_extension_passes_the_packages_own_tests(root, tmp_path):
+    subprocess.run([sys.executable, "-m", "zipfile", "-e", os.environ["KSTEP_WHEEL"], tmp_path])
+    for program in (programs := tmp_path / "kstep/bin").iterdir():
+        program.chmod(0o755)
+    tests = [root / f"python/tests/test_{name}.py" for name in ("package", "labels", "solving")]
+    command = [sys.executable, "-m", "pytest", "-q", *tests]
+    subprocess.run(command, check=True, env=os.environ | {"KSTEP_BIN": str(programs)})
