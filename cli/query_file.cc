@@ -23,8 +23,9 @@ absl::StatusOr<OwnedQuery> ParseQuery(absl::string_view line) {
     return Invalid("expected one whole query a line, as a JSON object, not ", Quoted(line));
   }
   // A second line of the message, if any, shows the text around the mistake.
-  const std::vector<std::string> message = absl::StrSplit(std::string(status.message()), '\n');
-  if (absl::StartsWith(message[0], "(sides[")) return Invalid("sides: must be true or false");
+  std::vector<std::string> message = absl::StrSplit(std::string(status.message()), '\n');
+  if (absl::StrContains(message[0], "sides[")) return Invalid("sides: must be true or false");
+  absl::RemoveExtraAsciiWhitespace(&message[0]);  // Protobuf pads it at random.
   constexpr size_t kLongest = 200;
   return Invalid("is no query in JSON: ", message[0].substr(0, kLongest),
                  message.size() > 1 ? " Near " + Quoted(message[1]) : "");

@@ -27,5 +27,5 @@ int main(int argc, char** argv) {
     std::cerr << status.error_message() << "\n";
     return 1;
   }
-  std::cout << response.labels(0).ShortDebugString() << "\n";
+  std::cout << "improvement: " << response.labels(0).improvement() << "\n";
 }

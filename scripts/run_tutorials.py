@@ -1,4 +1,4 @@
-"""Runs notebooks in place, and saves their plots beside them as NAME_1.png and so on."""
+"""Runs notebooks in place. A cell's plot is also saved as the file that its "save_plot" names."""
 
 import base64
 import sys
@@ -17,11 +17,9 @@ def run(path: Path) -> None:
         client = NotebookClient(notebook, config=local, record_timing=False, coalesce_streams=True)
         client.execute(cwd=folder)
     nbformat.write(notebook, path)
-    shown = [
-        output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", [])
-    ]
-    for number, plot in enumerate((data for data in shown if "image/png" in data), 1):
-        path.with_name(f"{path.stem}_{number}.png").write_bytes(base64.b64decode(plot["image/png"]))
+    for cell in notebook.cells:
+        if name := cell.metadata.get("save_plot"):
+            path.with_name(name).write_bytes(base64.b64decode(cell.outputs[-1].data["image/png"]))
 
 
 if __name__ == "__main__":

@@ -37,7 +37,7 @@ def test_a_query_file_as_editors_save_it(kstep, tmp_path):
     [
         (json.dumps([SQUARE]), "expected one whole query a line"),
         (json.dumps(SQUARE)[:-9], "is no query in JSON"),
-        (json.dumps({**SQUARE, "depth": 1}), "is no query in JSON: depth"),
+        (json.dumps({**SQUARE, "depth": 1}), "is no query in JSON: *depth"),
         (json.dumps({**SQUARE, "sides": [0, 0, 1, 1]}), "sides: must be true or false"),
         (json.dumps({**SQUARE, "frozen": [4]}), "frozen: vertex 4"),
         (json.dumps({**SQUARE, "graph": {"vertices": 4, "u": [9], "v": [0]}}), "graph.u[0]"),
@@ -46,7 +46,8 @@ def test_a_query_file_as_editors_save_it(kstep, tmp_path):
 def test_a_bad_query_is_named_by_its_line(kstep, line, message):
     result = kstep("label", "--queries=-", input=f"{json.dumps(SQUARE)}\n\n{line}\n", check=False)
     assert (result.returncode, result.stdout, result.stderr.count("\n")) == (1, "", 1)
-    assert f"standard input: line 3: {message}" in result.stderr
+    start, _, later = message.partition("*")
+    assert f"standard input: line 3: {start}" in result.stderr and later in result.stderr
 
 
 def test_a_graph_file_is_answered_in_its_own_names(kstep, tmp_path):

@@ -48,7 +48,8 @@ def run_tutorial(name, folder):
     copy = shutil.copy(ROOT / "docs" / "tutorials" / name, folder)
     subprocess.run([sys.executable, ROOT / "scripts/run_tutorials.py", copy], check=True)
     outputs = [o for c in json.loads(Path(copy).read_text())["cells"] for o in c.get("outputs", [])]
-    return "".join("".join(o.get("text", "")) for o in outputs), len(list(folder.glob("*.png")))
+    plots = sum("image/png" in output.get("data", {}) for output in outputs)
+    return "".join("".join(output.get("text", "")) for output in outputs), plots
 
 
 def test_the_tutorials_network_beats_greedy(tmp_path):

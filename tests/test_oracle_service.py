@@ -191,7 +191,7 @@ def test_health_knows_its_services_and_says_when_it_is_shutting_down(start, endl
 
 def test_the_cpp_example(start, bin_dir):
     output = subprocess.check_output([bin_dir.parent / "tests/example_client", start().address])
-    assert output.startswith(b"improvement: 2 ")
+    assert output == b"improvement: 2\n"
 
 
 def test_a_stream_answers_in_order_and_ends_at_its_first_error(start, draw):

@@ -121,9 +121,9 @@ HWY_INLINE void AddOuterProducts(const float* left, int depth, const float* righ
                  columns, [=](int r, int c) HWY_ATTR { return Read(part + r * columns + c); },
                  [=](int r, int c, Vector sum) HWY_ATTR { Write(sum, part + r * columns + c); });
   };
-  int first = 0;
-  for (; first + kBlock <= depth; first += kBlock) add.template operator()<kBlock>(first);
-  for (; first < depth; ++first) add.template operator()<1>(first);
+  const int whole = depth / kBlock * kBlock;
+  for (int first = 0; first < whole; first += kBlock) add.template operator()<kBlock>(first);
+  for (int first = whole; first < depth; ++first) add.template operator()<1>(first);
 }
 
 }  // namespace kstep::HWY_NAMESPACE::layer

@@ -28,6 +28,8 @@ constexpr char kTokenHeader[] = "authorization";
 // A peer is pinged after this much silence, and dropped if it then fails to answer in time.
 constexpr int kPingAfterMs = 2000;
 constexpr int kPingTimeoutMs = 5000;
+// Newer gRPC waits this long for a ping's answer, a minute by default, whatever the keepalive says.
+constexpr char kPingTimeoutArgument[] = "grpc.http2.ping_timeout_ms";
 constexpr int kConnectionAgeMs = 15'000;
 // gRPC's default of 2 makes and ends a thread for nearly every call when calls overlap.
 constexpr int kIdleHandlerThreads = 16;
@@ -95,6 +97,7 @@ void Configure(grpc::ServerBuilder& builder, const ServerOptions& options) {
   if (options.lasting_streams) {
     builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, kPingAfterMs);
     builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, kPingTimeoutMs);
+    builder.AddChannelArgument(kPingTimeoutArgument, kPingTimeoutMs);
   } else if (!options.keeps_connections) {
     // Calls in progress are left to finish, however long they take.
     builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_AGE_MS, kConnectionAgeMs);
@@ -155,6 +158,7 @@ std::shared_ptr<grpc::Channel> Dial(const Address& address, const Security& secu
   arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, kPingAfterMs);
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, kPingTimeoutMs);
+  arguments.SetInt(kPingTimeoutArgument, kPingTimeoutMs);
   arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
   // A new channel starts afresh, and does not inherit an old one's backoff.
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);

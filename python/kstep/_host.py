@@ -15,6 +15,7 @@ import struct
 import sys
 import threading
 import traceback
+import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NoReturn
@@ -119,6 +120,8 @@ def main() -> None:
             load()
     gc.freeze()  # So that the copies go on sharing memory.
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    # Our other thread only waits for the parent to end, and holds no lock.
+    warnings.filterwarnings("ignore", r".*use of fork\(\)", DeprecationWarning, "__main__")
     listener = socket.socket(fileno=_LISTENER)
     while True:
         with listener.accept()[0] as peer:

@@ -15,8 +15,9 @@ user=$(id -u):$(id -g)
 if [ "$user" = 0:0 ]; then user=1000:1000 && chown -R $user "$home"; fi
 
 certificates=/etc/ssl/certs/ca-certificates.crt
+# setsid, as in a login: a stopped process that loses its parent is then hung up on.
 exec docker run --rm --init --user="$user" --cap-drop=ALL --security-opt=no-new-privileges \
   --volume="$home:/home/user" --env=HOME=/home/user --env=USER=user --workdir=/home/user/kstep \
   --volume="$(command -v micromamba):/usr/local/bin/micromamba:ro" \
   --volume=$certificates:$certificates:ro --env=SSL_CERT_FILE=$certificates \
-  --env=PIP_CERT=$certificates kstep-bare:13 "$@"
+  --env=PIP_CERT=$certificates kstep-bare:13 setsid --wait "$@"
