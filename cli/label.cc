@@ -44,11 +44,17 @@ void PrintJson(const Label& label, const VertexNames& names) {
   std::cout << json.dump() << "\n";
 }
 
+// A name with a comma is quoted, so that it does not read as two.
+std::string Listed(const std::vector<Vertex>& vertices, const VertexNames& names) {
+  return absl::StrJoin(Named(vertices, names), ", ", [](std::string* out, const std::string& name) {
+    *out += name.find_first_of(",\"\n") == name.npos ? name : nlohmann::json(name).dump();
+  });
+}
+
 void PrintSummary(const Label& label, const VertexNames& names) {
   std::cout << absl::StrFormat("improvement  %.15g\ntrajectory   %s\nfirst moves  %s\n",
-                               label.improvement,
-                               absl::StrJoin(Named(label.trajectory, names), ", "),
-                               absl::StrJoin(Named(label.first_moves, names), ", "));
+                               label.improvement, Listed(label.trajectory, names),
+                               Listed(label.first_moves, names));
   for (Vertex v = 0; v < label.move_values.size(); ++v) {
     std::cout << absl::StrFormat("move value   %s: %.15g\n", names[v], label.move_values[v]);
   }

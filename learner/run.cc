@@ -97,7 +97,8 @@ absl::Status CheckResumable(const Settings& settings, const SettingsText& saved_
   const bool passed = checkpoint.has_passed() && checkpoint.target() == limits.target_accuracy;
   const int64_t update = std::max(checkpoint.update(), folder.model_update().value_or(0));
   if (update <= limits.updates || passed) return absl::OkStatus();
-  return Invalid("its run is at update ", update, ", past --updates=", limits.updates);
+  return Invalid("its run is at update ", update, ", past --updates=", limits.updates,
+                 "; give at least that many, or another --run_dir");
 }
 
 // A file of that name that is there already is the user's own, and stays as it is.
@@ -141,7 +142,7 @@ std::string Summarize(const Outcome& outcome, const Limits& limits, const RunOpt
           ? absl::StrFormat(
                 "Finished %d updates without proving %g%%. More --updates continue the run.\n",
                 updates, target)
-          : absl::StrFormat("Finished %d updates.\n", updates);
+          : absl::StrFormat("Finished %d update%s.\n", updates, updates == 1 ? "" : "s");
   if (outcome.skipped > 0) {
     absl::StrAppend(&text, outcome.skipped,
                     " updates were not finite, and were skipped. The model may be of no use.\n");

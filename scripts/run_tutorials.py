@@ -1,6 +1,7 @@
 """Runs notebooks in place. A cell's plot is also saved as the file that its "save_plot" names."""
 
 import base64
+import os
 import sys
 import tempfile
 from pathlib import Path
@@ -11,6 +12,7 @@ from traitlets.config import Config
 
 
 def run(path: Path) -> None:
+    os.environ.pop("MPLBACKEND", None)  # Or the notebook would show no plots.
     notebook = nbformat.read(path, as_version=4)
     with tempfile.TemporaryDirectory() as folder:
         local = Config(KernelManager={"transport": "ipc", "ip": f"{folder}/kernel"})

@@ -53,7 +53,7 @@ def attributes(cls: ast.ClassDef, lines: list[str]) -> Iterator[tuple[str, str]]
             comment = lines[node.lineno - 1].partition("  # ")[2]
             kind = ast.unparse(node.annotation).replace("|", "or")
             yield ast.unparse(node.target), comment or f"`{kind}`"
-        elif isinstance(node, ast.FunctionDef) and node.name == "__init__":
+        elif isinstance(node, ast.FunctionDef) and node.name in ("__init__", "reset"):
             for line in lines[node.lineno : node.end_lineno]:
                 if explained := re.match(r" +self\.(\w+).* = .*  # (.*)", line):
                     yield explained[1], explained[2]

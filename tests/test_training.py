@@ -220,6 +220,7 @@ def test_a_terminal_gets_one_redrawn_line_and_a_pipe_plain_ones(bin_dir, trained
     command = [bin_dir / "learner", "--actors=1", "--updates=60"]
     subprocess.run(command, cwd=tmp_path, stderr=terminal, check=True, timeout=60)
     shown = os.read(screen, 1 << 16).decode()
+    shown = re.sub(r"the limit.*\n", "", shown)  # A slow run logs what holds it back.
     assert "left\x1b[?7h\r" in shown and "\n" not in shown
     assert (tmp_path / "runs" / "1" / "model.kstep").exists()
 
@@ -250,3 +251,10 @@ def test_help_starts_with_ten_flags_and_describes_each_flag_once(bin_dir):
     assert len(re.findall(r"(?m)^  --", first)) == 10 and first.startswith("  --actors=")
     described = re.findall(r"(?m)^  --(\w+)", text)
     assert len(described) == len(set(described))
+
+
+def test_a_shipped_model_is_fine_tuned_by_its_name(learner, root, tmp_path):
+    for name, start in ("named", "lookahead"), ("file", root / "models/lookahead.kstep"):
+        learner(tmp_path / name, f"--init_model={start}", "--updates=2")
+    assert model(tmp_path / "named") == model(tmp_path / "file")
+    assert "the shipped walk?" in learner(tmp_path, "--init_model=wakl", check=False).stderr

@@ -3,7 +3,6 @@
 #include "absl/flags/flag.h"
 #include "common/base/names.h"
 #include "common/base/status.h"
-#include "common/model/built_in.h"
 #include "common/model/model_file.h"
 #include "spdlog/spdlog.h"
 
@@ -40,10 +39,6 @@ absl::Status RefuseUnusedReadingFlags(const std::vector<Format>& formats) {
 
 absl::StatusOr<Model> ReadModelFlag(const std::string& flag, const std::string& path) {
   if (path.empty()) return Invalid("--", flag, " is empty");
-  for (const char* name : kBuiltInModels) {
-    std::error_code ignored;
-    if (path == name && !std::filesystem::exists(path, ignored)) return BuiltInModel(name);
-  }
   bool from_run = false;
   KSTEP_ASSIGN_OR_RETURN(Model model, At("--" + flag, ReadModel(path, &from_run)));
   if (from_run) spdlog::info("using the model of {} at update {}", path, model.updates);

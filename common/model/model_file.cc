@@ -9,6 +9,8 @@
 #include "common/base/file.h"
 #include "common/base/names.h"
 #include "common/base/status.h"
+#include "common/base/suggest.h"
+#include "common/model/built_in.h"
 #include "common/model/checkpoint_file.h"
 #include "common/policy/sweep_model.h"
 #include "kstep/v1/model.pb.h"
@@ -121,16 +123,25 @@ absl::StatusOr<Model> DecodeModel(absl::string_view bytes) {
 }
 
 absl::StatusOr<Model> ReadModel(const std::filesystem::path& path, bool* from_run) {
-  if (from_run != nullptr) *from_run = true;
-  if (std::error_code ignored; std::filesystem::is_directory(path, ignored))
-    return NewestModelIn(path);
-  KSTEP_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path, kMaxModelBytes));
-  if (absl::StrContains(bytes.substr(0, 32), kCheckpointFile.name)) {
-    KSTEP_ASSIGN_OR_RETURN(const auto checkpoint, At(path.string(), DecodeCheckpoint(bytes)));
-    return At(path.string(), ModelOf(checkpoint));
+  std::error_code ignored;
+  const bool is_run = std::filesystem::is_directory(path, ignored);
+  if (from_run != nullptr) *from_run = is_run;
+  if (is_run) return NewestModelIn(path);
+  if (!std::filesystem::exists(path, ignored)) {
+    const auto name = Suggest(path.string(), {kBuiltInModels.begin(), kBuiltInModels.end()});
+    if (name == path.string()) return BuiltInModel(path.string());
+    if (name) {
+      return absl::NotFoundError(absl::StrCat(
+          path.string(), ": No such file or directory; did you mean the shipped ", *name, "?"));
+    }
   }
-  if (from_run != nullptr) *from_run = false;
-  return At(path.string(), DecodeModel(bytes));
+  KSTEP_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path, kMaxModelBytes));
+  if (!absl::StrContains(bytes.substr(0, 32), kCheckpointFile.name)) {
+    return At(path.string(), DecodeModel(bytes));
+  }
+  if (from_run != nullptr) *from_run = true;
+  KSTEP_ASSIGN_OR_RETURN(const auto checkpoint, At(path.string(), DecodeCheckpoint(bytes)));
+  return At(path.string(), ModelOf(checkpoint));
 }
 
 }  // namespace kstep

@@ -58,6 +58,9 @@ struct Linear {
   using enum Coefficients::Index;
   using V = hn::Vec<D>;
 
+  // An implicit constructor would be compiled for the baseline, where NEON's vectors have none.
+  HWY_INLINE Linear() {}  // NOLINT(modernize-use-equals-default)
+
   HWY_INLINE void Load(const Coefficients& coefficients, int lane) {
     for (int i = 0; i < kCount; ++i) c[i] = hn::Load(D(), &coefficients.lanes[i][lane]);
   }

@@ -115,10 +115,6 @@ void BindModels(nb::module_& module) {
       .def("predict", PredictOne)
       .def("predict_batch", PredictBatch);
   module.def("default_model", [] { return LoadedModel(BuiltInModel(kGeneralModel), true); });
-  module.attr("BUILT_IN") =
-      nb::tuple(nb::cast(std::vector<std::string>(kBuiltInModels.begin(), kBuiltInModels.end())));
-  module.def("built_in_model",
-             [](const std::string& name) { return LoadedModel(BuiltInModel(name), false); });
   module.def("read_model", [](const nb::bytes& path) {
     return LoadedModel(OrRaise(ReadModel(std::string(path.c_str(), path.size()))), false);
   });

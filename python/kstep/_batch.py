@@ -21,10 +21,10 @@ class Graphs:
     """Problems of one kind, one after another. Each numbers its own vertices from 0."""
 
     vertices: NDArray[np.uint32]  # For each graph, how many.
-    edges: NDArray[np.uint32]
+    edges: NDArray[np.uint32]  # Likewise.
     u: NDArray[np.uint32]  # For each edge, one end.
-    v: NDArray[np.uint32]
-    weights: NDArray[np.float64]
+    v: NDArray[np.uint32]  # Its other end.
+    weights: NDArray[np.float64]  # Its weight.
     linear: NDArray[np.float64] | None = None  # For each vertex of each graph, if any has a term.
     kind: Kind = "maxcut"
 

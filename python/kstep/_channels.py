@@ -11,7 +11,8 @@ from typing import Any
 
 import grpc
 
-# gRPC's own resolver, c-ares, misses hosts that only LDAP, NIS or mDNS knows.
+# gRPC's own resolver, c-ares, misses hosts that only LDAP, NIS or mDNS knows. It has no effect
+# if the program has used gRPC already.
 os.environ.setdefault("GRPC_DNS_RESOLVER", "native")
 
 

@@ -21,7 +21,7 @@ from kstep._sample import States, flat_scores
 
 
 class Environment:
-    """A batch of searches: `starts` of them on each problem, one problem's after another's.
+    """A batch of searches: `starts` of them on the first problem, then on the second, and so on.
 
     They begin at `sides`, a row for each search, or else at random. Arrays have a row for each
     search, padded to the largest problem, and moves are column numbers.
@@ -67,8 +67,8 @@ class Environment:
         natives = [problem._native for problem in self._each]
         self._native = core.Searches(natives, flat, self._seed, self._episode)
         self._episode += 1
-        self.flips = 0  # That each search has made.
-        self.last_flipped = np.zeros(self.mask.shape, np.int64)  # Counted from 1; 0 for never.
+        self.flips = 0  # How many each search has made.
+        self.last_flipped = np.zeros(self.mask.shape, np.int64)  # Its flip number, or 0.
 
     def step(self, moves: Any) -> NDArray[np.float64]:
         """Flips one vertex in each search, and returns what that gained."""

@@ -1,7 +1,9 @@
 """The exceptions for the library's errors, which come with gRPC's status codes."""
 
+import difflib
 import itertools
 import re
+from collections.abc import Iterable
 
 
 class NoSuchFile(FileNotFoundError, ValueError):
@@ -14,6 +16,12 @@ _BY_CODE: dict[int, type[Exception]] = {
     8: MemoryError,
     13: RuntimeError,
 }
+
+
+def no_option(name: str, known: Iterable[str]) -> str:
+    """The message for a keyword that a call does not take."""
+    close = difflib.get_close_matches(name, list(known), 1, 0.7)
+    return f"there is no option {name!r}" + "".join(f"; did you mean {each!r}?" for each in close)
 
 
 def _as_keyword(option: re.Match[str]) -> str:

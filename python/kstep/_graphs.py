@@ -18,8 +18,8 @@ from kstep._matrices import POINT_TO_QUBO, edges_of, entries_of, is_matrix_objec
 class EdgeIndex:
     """A graph as a 2 × m array of the ends of its edges, listed one way or both."""
 
-    index: Any
-    weights: Any = None
+    index: Any  # Whole numbers, from 0.
+    weights: Any = None  # One for each column; by default all 1.
     vertices: int | None = None  # By default, as many as the sides or the index show.
 
 
@@ -255,6 +255,8 @@ def _weighted_edges(graph: Any, reading: Reading) -> Edges:
                 raise ValueError("the keys of a graph's dictionary must be pairs of vertices")
             return from_edge_list([(*pair, graph[pair]) for pair in graph], reading)
         array = as_array(graph)
+        if array.ndim == 0 and type(graph).__name__ == "ConstrainedQuadraticModel":
+            raise TypeError("turn the constraints into penalties first, with dimod.cqm_to_bqm")
         if array.ndim == 0:
             raise TypeError(f"a {type(graph).__name__} is neither a graph nor a problem")
         if _is_edge_index(array, reading.vertices):

@@ -21,15 +21,14 @@ class Label:
     improvement: float  # The rise in the cut or fall in energy; negative if every set loses.
     first_moves: list[Any]  # Every vertex of every best set.
     trajectory: list[Any]  # One best set.
-    # The best value of a set with each vertex; -inf if it is frozen.
-    move_values: dict[Any, float] | None
+    move_values: dict[Any, float] | None  # For each vertex, the best value of a set that has it.
 
 
 @dataclass(frozen=True, eq=False)
 class Labels:
     """A row for each state and a column for each vertex, padded to the largest graph."""
 
-    improvements: NDArray[np.float64]
+    improvements: NDArray[np.float64]  # What each state's best sets gain.
     optimal: NDArray[np.bool_]  # Whether the vertex is in some best set.
     trajectories: NDArray[np.bool_]  # Whether it is in one chosen best set.
     move_values: NDArray[np.float64] | None  # -inf for frozen vertices and padding.

@@ -56,7 +56,7 @@ class Model:
         self._native, self._network, self._device = native, network, device
         self.policy = native.policy  # "lookahead", "sweep" or "walk".
         self.settings = native.settings  # What it was trained for, as the text of flags.
-        self.updates = native.updates  # How many it was trained for.
+        self.updates = native.updates  # The number of updates that it has had.
         self._k = int(self.settings.get("k", 3))
         self._exactly = self.settings.get("exactly") == "true"
 
@@ -184,12 +184,7 @@ def load_model(
     those of "lookahead_general". A file holds no code, so a model of the user's own module needs
     that as `network` to predict.
     """
-    if path is None:
-        native = core.default_model()
-    elif isinstance(path, str) and path in core.BUILT_IN and not os.path.exists(path):
-        native = core.built_in_model(path)
-    else:
-        native = core.read_model(os.fsencode(path))
+    native = core.default_model() if path is None else core.read_model(os.fsencode(path))
     return Model(native, network, device)
 
 

@@ -48,6 +48,9 @@ def _import_file(path: Path) -> ModuleType:
     return module
 
 
+_BIND = "to fix its arguments, pass them to super().__init__ in a subclass"
+
+
 def find_class(network: Any) -> Any:
     """From "FILE.py:Class", "package.module:Class" or the class itself."""
     import torch
@@ -65,9 +68,11 @@ def find_class(network: Any) -> Any:
             if (found := getattr(module, name, None)) is None:
                 raise ModuleFault(f"{where} has no class {name}")
     if isinstance(found, torch.nn.Module):
-        raise ModuleFault(f"give the class {type(found).__name__} itself, not an instance of it")
+        raise ModuleFault(
+            f"give the class {type(found).__name__} itself, not an instance of it; {_BIND}"
+        )
     if not (isinstance(found, type) and issubclass(found, torch.nn.Module)):
-        raise ModuleFault(f"{network} is not a subclass of torch.nn.Module")
+        raise ModuleFault(f"{network} is not a subclass of torch.nn.Module; {_BIND}")
     return found
 
 

@@ -54,7 +54,7 @@ class Oracle:
             self._client = _remote.Client.create(address, token, tls_ca, tls_server_name)
 
     def close(self) -> None:
-        """Makes further calls an error. An Oracle holds nothing that needs closing."""
+        """Makes any further call an error. You need not call it."""
         self._closed = True
 
     def __enter__(self) -> Oracle:

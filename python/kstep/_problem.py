@@ -31,7 +31,7 @@ class Terms(NamedTuple):
 
 
 class Problem:
-    """Max-Cut, a QUBO or an Ising model, made by kstep.maxcut, qubo, ising or read.
+    """Max-Cut, a QUBO or an Ising model, made by kstep.maxcut, qubo, ising, pose or read.
 
     It is checked and prepared once, so it is the quickest thing to pass in a loop.
 

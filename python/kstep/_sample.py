@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from kstep._arrays import as_reals, as_whole
 from kstep._batch import Graphs, padded, real_vertices
+from kstep._errors import no_option
 from kstep._inputs import READ_OPTIONS, as_problem
 from kstep._labels import Labels, padded_labels
 from kstep._model import Model, as_model
@@ -92,7 +93,7 @@ def _draw_options(
     k, exactly, threads = given.pop("k", None), given.pop("exactly", None), given.pop("threads", 0)
     distribution = {name: spell(given.pop(name)) for name in _DISTRIBUTION if name in given}
     if unknown := given.keys() - {"weight", *READ_OPTIONS}:
-        raise ValueError(f"there is no option {min(unknown)!r}")
+        raise ValueError(no_option(min(unknown), [*_DISTRIBUTION, *READ_OPTIONS]))
     listed = list(files) if isinstance(files, list | tuple | set | Iterator) else [files]
     if not listed and "problem" in given:
         distribution["problem"] = spell(given.pop("problem"))

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from kstep._arrays import as_whole
+from kstep._errors import no_option
 from kstep._inputs import READ_OPTIONS, as_problem
 from kstep._model import Model, as_model
 from kstep._problem import Problem
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
     from kstep import _core
 
 Path = str | os.PathLike[str]
+_KEYWORDS = """time_limit method seed start fixed weight model output trace steps target threads
+    samples reduce merge progress"""
 
 
 class _Plan:
@@ -56,7 +59,7 @@ class _Plan:
         )
         model = given.pop("model", None)
         if given:
-            raise ValueError(f"there is no option {min(given)!r}")
+            raise ValueError(no_option(min(given), _KEYWORDS.split()))
         if asked and (unused := asked.intersection(self.options.unused())):
             raise ValueError(f"{min(unused)} has no effect with method={self.method!r}")
         self.inputs = [model] if isinstance(model, str | os.PathLike) else []

@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -34,9 +35,8 @@ class Run:
     def __init__(self, folder: Path, network: Any, device: str) -> None:
         self.folder = folder  # It holds the model, the checkpoints and the metrics.
         lines = (folder / "metrics.jsonl").read_text().splitlines()
-        self.metrics: list[dict[str, Any]] = list(
-            map(json.loads, lines)
-        )  # One for each evaluation.
+        metrics: list[dict[str, Any]] = list(map(json.loads, lines))
+        self.metrics = metrics  # A dictionary for each evaluation, as in metrics.jsonl.
         listed = folder / "held_out.txt"
         held_out = listed.read_text().splitlines() if listed.exists() else []
         self.held_out = held_out  # The files of the problems that were kept for validation.
@@ -69,7 +69,8 @@ def train(
     `network` is a torch.nn.Module's class, or its name as "FILE.py:Class". Without one, it trains
     our own network, and needs no PyTorch. `problems` are the user's own to train on: files, folders
     or anything that kstep.solve takes. `settings` are the learner's other flags. With `actors=0`
-    everything runs in this process, for a debugger, and gives the same model.
+    everything runs in this process, for a debugger, and gives the same model. (The command
+    `learner --actors=0` differs: it waits for workers that you start.)
 
     >>> import tempfile
     >>> run = kstep.train(updates=20, run_dir=tempfile.mkdtemp(), progress=False)
@@ -89,11 +90,13 @@ def train(
         problems = given.pop("graphs")
     if network is not None and (actors == 0 or not isinstance(network, str | os.PathLike)):
         network = find_class(network)
-    folder = _new_folder() if run_dir is None else Path(run_dir)
-    given = {"log_level": "warning", **given, "run_dir": folder}
-    with tempfile.TemporaryDirectory() as scratch, ProgressBar(progress) as bar:
-        if isinstance(start := given.get("init_model"), Model) or start in core.BUILT_IN:
-            model = start if isinstance(start, Model) else load_model(start)
+    with (
+        _new_folder() if run_dir is None else nullcontext(Path(run_dir)) as folder,
+        tempfile.TemporaryDirectory() as scratch,
+        ProgressBar(progress) as bar,
+    ):
+        given = {"log_level": "warning", **given, "run_dir": folder}
+        if isinstance(model := given.get("init_model"), Model):
             given["init_model"] = Path(scratch, "init.kstep")
             given["init_model"].write_bytes(model._native.encode())
         graphs = [] if problems is None else _files_of(problems, folder)
@@ -107,14 +110,20 @@ def train(
     return run
 
 
-def _new_folder() -> Path:
+@contextmanager
+def _new_folder() -> Iterator[Path]:
+    """It is removed again if the run is refused."""
     for number in itertools.count(1):
         try:
             (folder := Path("runs", str(number))).mkdir(parents=True)
             break
         except FileExistsError:
             pass
-    return folder
+    try:
+        yield folder
+    finally:
+        with suppress(OSError):
+            folder.rmdir()
 
 
 def _text_of(problem: Problem) -> tuple[str, str]:

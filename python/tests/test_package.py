@@ -83,7 +83,7 @@ def test_the_extension_calls_nothing_that_only_linux_has():
 
 def test_a_client_needs_no_extension_no_fork_and_no_dimod(service, token):
     script = f"""
-import os, sys, numpy, grpc, threading
+import os, random, sys, numpy, grpc, threading
 del os.register_at_fork
 sys.modules["dimod"] = sys.modules["nanobind_backend"] = None
 from kstep import *

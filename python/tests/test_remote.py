@@ -87,7 +87,8 @@ for i in range(1000):
 
 def run(script, oracle, token, folder):
     (folder / "script.py").write_text(script)
-    command = [sys.executable, folder / "script.py", *filter(None, [oracle.address])]
+    quiet = "-Wignore::DeprecationWarning"  # Python 3.12 warns of any fork beside threads.
+    command = [sys.executable, quiet, folder / "script.py", *filter(None, [oracle.address])]
     environment = os.environ | {"KSTEP_TOKEN": token}
     result = subprocess.run(command, capture_output=True, text=True, timeout=200, env=environment)
     assert (result.returncode, result.stderr) == (0, "")
@@ -101,7 +102,8 @@ def test_labels_and_forks_in_turn(oracle, token, tmp_path):
     run(FORKS, oracle, token, tmp_path)
 
 
-def test_names_are_looked_up_by_the_systems_resolver(service, token):
+def test_names_are_looked_up_by_the_systems_resolver(service, token, tmp_path):
     # getaddrinfo knows this spelling of 127.0.0.1, and c-ares does not.
     oracle = kstep.Oracle(service.replace("127.0.0.1", "0x7f000001"), token=token)
-    assert oracle.label([(0, 1)], [0, 0]).improvement == 1
+    script = "import kstep, sys; oracle = kstep.Oracle(sys.argv[1])\n"
+    run(script + "assert oracle.label([(0, 1)], [0, 0]).improvement == 1", oracle, token, tmp_path)

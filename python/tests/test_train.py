@@ -238,3 +238,16 @@ def test_models_compare_by_name_and_pickle_with_their_modules(tmp_path):
     assert reports["mine"] == reports["path"]
     assert reports["mine"]["accuracy_local"] == kstep.evaluate(mine, count=500)["accuracy_local"]
     assert reports["mine"]["lead_local_interval"][1] < 0
+
+
+def test_a_mistyped_keyword_gets_a_suggestion_and_leaves_no_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for call, meant in [
+        (lambda: kstep.train(update=5), "updates"),
+        (lambda: kstep.train(actors=0, lerning_rate=1), "learning_rate"),
+        (lambda: kstep.solve([(0, 1)], timelimit=1), "time_limit"),
+        (lambda: kstep.sample(1, node=5), "nodes"),
+    ]:
+        with pytest.raises(ValueError, match=f"did you mean '?{meant}"):
+            call()
+    assert list(tmp_path.glob("runs/*")) == []
