@@ -6,6 +6,7 @@ import os
 from lab import until
 
 NODE, DNS = "10.200.0.1", "10.200.0.53"
+KERNEL_SETTINGS = "{vm/{overcommit_memory,panic_on_oom},kernel/{panic,panic_on_oops}}"
 
 
 def start_node(box, image):
@@ -17,7 +18,9 @@ def start_node(box, image):
         sysctl -q net.ipv4.ip_forward=1
         hostname node
         # The kubelet would change the host's kernel settings, and leave files in its folders.
-        for folder in /proc/sys/kernel /proc/sys/vm; do mount --bind -o ro $folder $folder; done
+        for name in {KERNEL_SETTINGS}; do
+          cat /proc/sys/$name > ${{name##*/}} && mount --bind ${{name##*/}} /proc/sys/$name
+        done
         for folder in /var/lib /var/log ~; do mount -t tmpfs none $folder; done
         mount --make-rshared /""")
     _start_control_plane(box)
@@ -39,7 +42,7 @@ def _start_control_plane(box):
     box.start(
         "apiserver",
         f"kube-apiserver --etcd-servers=http://127.0.0.1:2379 --advertise-address={NODE} "
-        "--cert-dir=. --token-auth-file=tokens.csv --authorization-mode=RBAC "
+        "--cert-dir=. --token-auth-file=tokens.csv --authorization-mode=RBAC --watch-cache=false "
         "--service-cluster-ip-range=10.96.0.0/24 --kubelet-preferred-address-types=InternalIP "
         "--service-account-key-file=accounts.key --service-account-signing-key-file=accounts.key "
         "--service-account-issuer=https://localhost",
@@ -81,8 +84,6 @@ def _start_kubelet(box):
         "enforceNodeAllocatable": [],
         "failSwapOn": False,
         "failCgroupV1": False,
-        # This lets it go on without those kernel settings.
-        "featureGates": {"KubeletInUserNamespace": True},
     }
     box.write("kubelet.json", json.dumps(kubelet))
     box.write("Corefile", f". {{\n bind {DNS}\n kubernetes cluster.local {{\n"
