@@ -79,8 +79,9 @@ def test_sweeps(both, tmp_path, graph, method):
 @pytest.mark.parametrize("method", ["walk", "tabu", "greedy", "lookahead", "policy"])
 def test_single_moves(both, root, tmp_path, method):
     write_graph(tmp_path / "graph.txt", *GRAPHS["weighted"])
+    steps = 200 if method == "policy" else 2000  # qemu is slow at floating point.
     for path in tmp_path / "graph.txt", root / "tests/cases/one_hot.txt":
-        assert_same_answer(both, path, f"--method={method}", "--steps=2000")
+        assert_same_answer(both, path, f"--method={method}", f"--steps={steps}")
 
 
 @pytest.mark.parametrize(
