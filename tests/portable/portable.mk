@@ -3,7 +3,7 @@
 #   make test-portable  the three below
 #   make test-conda     train and run every test, without root, on a system with no compiler
 #   make test-arm64     cross-compile, run the library's tests under qemu, and compare with x86-64
-#   make test-wheel     try the wheel on glibc 2.28, with the oldest and the newest Python
+#   make test-wheel     try the wheel on glibc 2.28 with the oldest and newest Python, and git+URL
 
 PORTABLE := $(abspath $(BUILD))/portable
 LIBRARY_TESTS := base evaluation formats graph model policy search solve sweep walk

@@ -77,3 +77,11 @@ def test_its_extension_passes_the_packages_own_tests(root, tmp_path):
     tests = [root / f"python/tests/test_{name}.py" for name in ("package", "labels", "solving")]
     command = [sys.executable, "-m", "pytest", "-q", *tests]
     subprocess.run(command, check=True, env=os.environ | {"KSTEP_BIN": str(programs)})
+
+
+def test_pip_compiles_the_last_commit_with_this_systems_libraries(root, tmp_path):
+    subprocess.run([sys.executable, "-m", "venv", tmp_path], check=True)
+    subprocess.run([tmp_path / "bin/pip", "install", "-q", f"git+{root.as_uri()}"], check=True)
+    script = "import kstep; print(kstep.train(updates=3).model.updates, kstep.solve([(0, 1)]).cut)"
+    command = [tmp_path / "bin/python", "-c", script]
+    assert subprocess.check_output(command, cwd=tmp_path, env={}, text=True) == "3 1\n"
