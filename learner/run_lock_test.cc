@@ -17,7 +17,7 @@ namespace kstep {
 namespace {
 
 namespace fs = std::filesystem;
-using std::chrono_literals::operator""ms;
+using namespace std::chrono_literals;
 
 class WithoutFlock : public testing::Test {
  protected:

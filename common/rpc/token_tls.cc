@@ -36,7 +36,7 @@ Owned<EVP_PKEY, EVP_PKEY_free> KeyOf(const std::string& token) {
                                 EVP_sha256(), secret.size(),
                                 reinterpret_cast<unsigned char*>(secret.data())));
   // An ECPrivateKey of RFC 5915: its version, the number, and the curve's name.
-  using std::string_literals::operator""s;
+  using namespace std::string_literals;
   const std::string der = "\x30\x31\x02\x01\x01\x04\x20\x00"s + secret +
                           "\xa0\x0a\x06\x08\x2a\x86\x48\xce\x3d\x03\x01\x07";
   const unsigned char* start = Bytes(der);
