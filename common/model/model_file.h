@@ -26,7 +26,8 @@ std::string EncodeModel(const Model& model);
 absl::StatusOr<Model> DecodeModel(absl::string_view bytes);
 
 // Reads a model file, the model in a checkpoint, or the newest model in a run's folder, live or
-// not. Errors name the file. `from_run` is set to whether it was one of the last two.
+// not. `from_run` is set to whether it was one of the last two. If there is no such file, `path`
+// may name a built-in model. Errors name the file.
 absl::StatusOr<Model> ReadModel(const std::filesystem::path& path, bool* from_run = nullptr);
 
 }  // namespace kstep
