@@ -38,5 +38,6 @@ test-asan: export ASAN_OPTIONS := detect_stack_use_after_return=1
 test-asan: venv
 	@$(call install,build test)
 	$(call sanitized,address,all)
+	ln -sfn ../venv $(BUILD)/address/venv
 	ctest --test-dir $(BUILD)/address --output-on-failure --parallel $(JOBS)
 	KSTEP_BIN=$(abspath $(BUILD))/address/bin $(VENV)/bin/python -m pytest tests $(PYTEST_FLAGS)
