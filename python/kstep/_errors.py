@@ -1,6 +1,5 @@
 """The exceptions for the library's errors, which come with gRPC's status codes."""
 
-import difflib
 import itertools
 import re
 from collections.abc import Iterable
@@ -20,6 +19,8 @@ _BY_CODE: dict[int, type[Exception]] = {
 
 def no_option(name: str, known: Iterable[str]) -> str:
     """The message for a keyword that a call does not take."""
+    import difflib  # Only a mistake needs it.
+
     close = difflib.get_close_matches(name, list(known), 1, 0.7)
     return f"there is no option {name!r}" + "".join(f"; did you mean {each!r}?" for each in close)
 

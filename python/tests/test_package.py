@@ -73,10 +73,8 @@ def test_the_extension_shows_one_symbol():
 def test_the_extension_calls_nothing_that_only_linux_has():
     extension = Path(os.environ["KSTEP_BIN"]).parent / "lib" / "kstep" / "_core.abi3.so"
     listed = subprocess.check_output(["nm", "-D", "-u", "-j", extension], text=True)
-    linux = (
-        "accept4 epoll_ eventfd getrandom inotify mallopt malloc_trim memfd_ mremap pipe2 prctl "
-    )
-    linux += "program_invocation pthread_setname pthread_setaffinity renameat2 signalfd sysinfo"
+    linux = """accept4 epoll_ eventfd getrandom inotify mallopt malloc_trim memfd_ mremap pipe2
+        prctl program_invocation pthread_setname pthread_setaffinity renameat2 signalfd sysinfo"""
     assert "fsync" in listed
     assert [name for name in listed.split() if name.startswith(tuple(linux.split()))] == []
 
