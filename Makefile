@@ -40,10 +40,11 @@ PREFIX ?= /usr/local
 JOBS ?= $(shell scripts/count_jobs.sh)
 FUZZ_SECONDS ?= 300
 FUZZ_SANITIZERS := address,undefined,fuzzer-no-link
+PYTHON3 := $(or $(PYTHON),/usr/bin/python3)
 VENV := $(BUILD)/venv
 NANOBIND := $(abspath $(BUILD))/nanobind
 WITH_PYTHON := -DKSTEP_PYTHON=ON -Dnanobind_DIR=$(NANOBIND)/nanobind/cmake \
-               -DPython_EXECUTABLE=$(or $(PYTHON),/usr/bin/python3)
+               -DPython_EXECUTABLE=$(PYTHON3)
 
 export KSTEP_BIN := $(abspath $(BUILD))/bin
 export PATH := $(PATH):$(abspath $(BUILD))/tools/bin
@@ -126,7 +127,7 @@ test-torch-wheel: BUILD := $(BUILD)-torch
 test-torch-wheel: TORCH_PYTHON ?= $(BUILD)/venv/bin/python
 test-torch-wheel:
 	@$(call install,build test)
-	@command -v $(TORCH_PYTHON) >/dev/null || /usr/bin/python3 -m venv $(BUILD)/venv
+	@command -v $(TORCH_PYTHON) >/dev/null || $(PYTHON3) -m venv $(BUILD)/venv
 	@$(TORCH_PYTHON) -m pip show --quiet torch || $(TORCH_PYTHON) -m pip install 'torch>=2.7'
 	$(call configure,-DKSTEP_TORCH_PYTHON=$(TORCH_PYTHON))
 	$(call build,learner learner_test network_test)

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times the oracle beside OR-Tools CP-SAT on the same local optima, each on one thread.
 
-The oracle finds every tie and is timed from Python, through gRPC. CP-SAT finds one best set, and
+The oracle finds every tie and is timed from Python. CP-SAT finds one best set, and
 building its model is not timed. It needs NumPy 2, so give it an environment of its own:
 
     python3 -m venv build/cpsat && build/cpsat/bin/pip install ortools==9.15.6755 ./python

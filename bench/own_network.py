@@ -14,7 +14,6 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import programs  # noqa: F401
@@ -23,12 +22,11 @@ import psutil
 import kstep
 
 HERE = Path(__file__).resolve().parent
-# Each side's best of those tried, on other seeds.
+# The script's best of those tried, on other seeds.
 PEER_FLAGS = {
     "Coupling": "--net=coupling --mine=3 --updates=1000",
     "Transformer": "--net=transformer --mine=3 --updates=1000 --lr=0.03 --batch=64",
 }
-OUR_SETTINGS: dict[str, dict[str, Any]] = {"Coupling": {}, "Transformer": {}}
 # Three standard errors above this is 99.1%.
 TARGET = 0.987
 
@@ -39,7 +37,7 @@ def time_ours(name: str, seed: int) -> tuple[float, float]:
     with tempfile.TemporaryDirectory() as folder:
         started = time.perf_counter()
         run = kstep.train(
-            network, run_dir=folder, seed=seed, stop_at_accuracy=TARGET, **OUR_SETTINGS[name]
+            network, run_dir=folder, seed=seed, stop_at_accuracy=TARGET
         )
         seconds = time.perf_counter() - started
     report = kstep.evaluate(run.model, count=50_000)
@@ -64,7 +62,7 @@ def share_outside(name: str, updates: int) -> float:
         os.environ["MODULE_SECONDS"] = folder
         before = busy()
         network = f"{HERE}/peer_networks.py:Timed{name}"
-        kstep.train(network, run_dir=f"{folder}/run", updates=updates, **OUR_SETTINGS[name])
+        kstep.train(network, run_dir=f"{folder}/run", updates=updates)
         total = busy() - before
         inside = sum(float(np.fromfile(path)[0]) for path in Path(folder).glob("*.bin"))
         del os.environ["MODULE_SECONDS"]

@@ -87,7 +87,7 @@ def tree_seconds(process: psutil.Popen) -> tuple[float, float]:
     return sum(each.cpu_times().user + each.cpu_times().system for each in tree), serial
 
 
-def measure_cores(name: str, programs: Path, updates: int) -> dict[float, float]:
+def measure_cores(name: str, programs: Path, updates: int) -> None:
     rates: dict[float, float] = {}
     most = len(os.sched_getaffinity(0))
     for cores in sorted({min(2**i, most) for i in range(most.bit_length() + 1)}):
@@ -101,7 +101,6 @@ def measure_cores(name: str, programs: Path, updates: int) -> dict[float, float]
             f"{rates[cores] / rates[1]:.2f} times one core's; {serial / total:.1%} on one thread",
             flush=True,
         )
-    return rates
 
 
 def measure_memory() -> None:

@@ -4,7 +4,7 @@
 #include "cli/flags.h"
 #include "common/base/status.h"
 
-ABSL_FLAG(int64_t, count, 1000, "How many states to draw");
+ABSL_FLAG(int64_t, count, kstep::DrawOptions().count, "How many states to draw");
 ABSL_FLAG(kstep::List<kstep::Family>, family, kstep::GraphDistribution().families,
           kstep::kFamilyHelp);
 ABSL_FLAG(kstep::Range<int>, nodes, kstep::GraphDistribution().nodes, kstep::kNodesHelp);

@@ -32,7 +32,8 @@ struct QueryFile {
 // Reads `path`, or standard input for "-", gzipped or not. Errors name the file and the line.
 absl::StatusOr<QueryFile> ReadQueryFile(const std::string& path, int threads);
 
-// Protobuf JSON and a line feed. A field is there even if it is 0 or empty.
+// Protobuf JSON and a line feed. A field is there even if it is 0 or empty, except for those that
+// a Max-Cut graph has no use for.
 std::string JsonLine(const google::protobuf::Message& message);
 
 }  // namespace kstep

@@ -30,9 +30,6 @@ absl::StatusOr<QueryFile> QueryFileFromFlags(const std::vector<std::string>& arg
                                       "p", "degree", "weights", "problem"},
                                      "with --queries, which give their own"));
   KSTEP_RETURN_IF_ERROR(RefuseUnusedReadingFlags({}));
-  if (absl::GetFlag(FLAGS_problem).items != GraphDistribution().problems.items) {
-    KSTEP_RETURN_IF_ERROR(RefuseUnused({"problem"}, "with --queries, which say their own"));
-  }
   KSTEP_ASSIGN_OR_RETURN(const int threads, ChooseThreads(absl::GetFlag(FLAGS_threads)));
   return ReadQueryFile(absl::GetFlag(FLAGS_queries), threads);
 }

@@ -140,10 +140,9 @@ absl::Status Run(const std::vector<std::string>& arguments) {
   KSTEP_ASSIGN_OR_RETURN(SolveOptions options, OptionsFromFlags());
   KSTEP_RETURN_IF_ERROR(CheckOutputs(arguments));
   std::optional<Model> model;
-  if (std::ranges::count(UnusedOptions(options.method), "model") == 0 &&
-      !absl::GetFlag(FLAGS_model).empty()) {
+  if (std::ranges::count(UnusedOptions(options.method), "model") == 0) {
     KSTEP_ASSIGN_OR_RETURN(model, ModelFromFlag());
-    options.model = &*model;
+    if (model) options.model = &*model;
   }
   KSTEP_ASSIGN_OR_RETURN(const ProblemFile file, ReadProblemArgument(arguments));
   KSTEP_RETURN_IF_ERROR(ReadValues(file.names, options));

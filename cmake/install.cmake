@@ -1,7 +1,6 @@
 # What `cmake --install` adds to the programs and proto files, whose own folders install them.
 
 install(DIRECTORY configs DESTINATION ${CMAKE_INSTALL_DATADIR}/kstep COMPONENT docs)
-# The built-in models as files too, for `learner --init_model`.
 install(DIRECTORY models DESTINATION ${CMAKE_INSTALL_DATADIR}/kstep COMPONENT models)
 install(FILES CITATION.cff LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT docs)
 

@@ -2,7 +2,7 @@
 #   docker compose -f deploy/compose.yaml -f deploy/compose.gpu.yaml up --scale actor=4
 services:
   learner:
-    image: ${KSTEP_PYTHON_IMAGE:-kstep-python:local}
+    image: ${KSTEP_GPU_IMAGE:-kstep-gpu:local}
     pull_policy: build
     build:
       context: ..

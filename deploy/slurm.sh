@@ -11,12 +11,19 @@ export KSTEP_TOKEN
 learner=$(hostname):7070
 on_every_node() { srun --overlap --ntasks-per-node=1 --cpu-bind=none "$@" & }
 # The learner sends its workers every setting, but no code.
-module=()
-for flag in "$@"; do
-  if [[ $flag == --network=* || $flag == --device=* ]]; then module+=("$flag"); fi
+network= device=cpu previous=
+for word in "$@"; do
+  for flag in "$word" "$previous=$word"; do
+    case $flag in
+      --network=*) network=${flag#*=} ;;
+      --device=*) device=${flag#*=} ;;
+    esac
+  done
+  previous=${word##*=*}
 done
 
 on_every_node oracle_service --learner="$learner" --listen=0.0.0.0:0
-on_every_node actor --learner="$learner" --threads=0 "${module[@]}"
-on_every_node learner --join="$learner" "${module[@]}"
+on_every_node actor --learner="$learner" --threads=0 \
+  ${network:+--network="$network" --device="$device"}
+on_every_node learner --join="$learner" --network="$network" --device="$device"
 exec learner --actors=0 --listen=0.0.0.0:7070 "$@"

@@ -9,33 +9,26 @@
 namespace kstep {
 namespace {
 
-class SplitNetwork final : public Network {
+class SplitNetwork final : public HighwayNetwork {
  public:
   SplitNetwork(Shape shape, std::shared_ptr<const Network> gradients)
-      : ours_(shape), gradients_(std::move(gradients)) {}
+      : HighwayNetwork(shape), gradients_(std::move(gradients)) {}
 
-  const NetworkInfo& info() const override { return ours_.info(); }
-  absl::StatusOr<std::vector<float>> InitialWeights(uint64_t seed) const override {
-    return ours_.InitialWeights(seed);
-  }
-  absl::StatusOr<std::vector<float>> Scores(std::span<const float> weights,
-                                            const States& states) const override {
-    return ours_.Scores(weights, states);
-  }
   absl::Status AddGradient(std::span<const float> weights, const States& states,
                            LossDerivative derivative, std::span<float> gradient) const override {
     return gradients_->AddGradient(weights, states, derivative, gradient);
   }
 
  private:
-  const HighwayNetwork ours_;
   const std::shared_ptr<const Network> gradients_;
 };
 
 }  // namespace
 
 absl::StatusOr<std::shared_ptr<const Network>> OpenOursOnGpu(const Settings& settings) {
-  if (settings.policy != PolicyKind::kLookahead) return nullptr;
+  if (settings.policy != PolicyKind::kLookahead) {
+    return Invalid("--device=cuda is only for --policy=lookahead");
+  }
 #ifdef KSTEP_WITH_LIBTORCH
   return MakeTorchNetwork(settings.shape(), "cuda");
 #else

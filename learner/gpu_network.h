@@ -9,7 +9,7 @@
 namespace kstep {
 
 // By LibTorch if the learner is linked with it, and otherwise by our PyTorch module. Scores stay on
-// Highway, as the actors' are. Null for a policy that has no such network.
+// Highway, as the actors' are.
 absl::StatusOr<std::shared_ptr<const Network>> OpenOursOnGpu(const Settings& settings);
 
 }  // namespace kstep

@@ -64,10 +64,7 @@ void PrintProgress(int64_t update, int64_t last_update, const std::string& summa
 }
 
 absl::StatusOr<RunOptions> RunOptionsFromFlags(const std::vector<std::string>& arguments) {
-  std::vector<std::string> names = {"run_dir", "updates", "stop_at_accuracy", "init_model",
-                                    "checkpoint_every"};
-  names.insert(names.end(), kReadOptions.begin(), kReadOptions.end());
-  for (const auto& [name, text] : ToText({})) names.push_back(name);
+  const std::vector<std::string> names = RunOptionNames();
   std::set<std::string> typed;
   std::ranges::copy_if(names, std::inserter(typed, typed.end()), FlagWasTyped);
   KSTEP_ASSIGN_OR_RETURN(RunOptions options,
@@ -106,7 +103,8 @@ Usage LearnerUsage() {
   return {.synopsis = "learner --actors=N [FLAGS]",
           .about =
               "Trains a local-search policy on the rollouts of actors and the labels of oracles.\n"
-              "The model depends on the settings alone, and never on the cluster.",
+              "The model depends on the settings alone, and never on the cluster. Some defaults\n"
+              "change with --policy, --network and the task: a run's settings.flags has its own.",
           .groups = groups,
           .example = "learner --actors=2 --stop_at_accuracy=0.99 --run_dir=runs/first"};
 }

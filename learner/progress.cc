@@ -24,6 +24,7 @@ Progress::~Progress() {
 }
 
 void Progress::Show(int64_t update, double states, const std::optional<Judged>& latest) {
+  constexpr double kSecondsBeforeForecast = 3;
   const auto now = std::chrono::steady_clock::now();
   if (sink_) {
     if (now < next_) return;
@@ -32,21 +33,23 @@ void Progress::Show(int64_t update, double states, const std::optional<Judged>& 
   }
   // Rates start at the first update, and so leave out the wait for workers.
   if (!first_) first_ = {now, update, states};
-  // A log's first line waits a little for an evaluation. After a resume, the next may be far off.
-  const bool waits = !latest && !redraws_ && now - first_->time < milliseconds(2000);
-  if (now < next_ || update == first_->update || waits) return;
   const auto elapsed = std::chrono::duration_cast<milliseconds>(now - first_->time);
+  // A log's first line waits a little for an evaluation. After a resume, the next may be far off.
+  const bool waits = !latest && !redraws_ && elapsed < milliseconds(2000);
+  if (now < next_ || update == first_->update || waits) return;
   next_ = now + (redraws_ ? milliseconds(100)
                           : std::clamp(elapsed / 4, milliseconds(200), milliseconds(30'000)));
 
   const double seconds = std::chrono::duration<double>(now - first_->time).count();
-  const double left = seconds * (last_update_ - update) / (update - first_->update);
-  const std::string line = absl::StrFormat(
-      "%s%d done  %.0f states/s  %s%s left",
-      latest ? absl::StrCat("update ", latest->update, "  ", latest->evaluation.summary, "  |  ")
-             : "",
-      update, (states - first_->states) / seconds, may_stop_sooner_ ? "at most " : "",
-      absl::FormatDuration(absl::Ceil(absl::Seconds(left), absl::Seconds(1))));
+  std::string line = absl::StrCat("update ", update);
+  if (latest) absl::StrAppend(&line, "  ", latest->evaluation.summary, " as of ", latest->update);
+  absl::StrAppendFormat(&line, "  |  %.0f states/s", (states - first_->states) / seconds);
+  // The first updates share the cores with many evaluations, and so foretell too long a run.
+  if (seconds >= kSecondsBeforeForecast) {
+    const double left = seconds * (last_update_ - update) / (update - first_->update);
+    absl::StrAppendFormat(&line, "  %s%s left", may_stop_sooner_ ? "at most " : "",
+                          absl::FormatDuration(absl::Ceil(absl::Seconds(left), absl::Seconds(1))));
+  }
   if (redraws_) {
     // With wrapping off, a narrow terminal cuts the line short and it stays one line.
     absl::FPrintF(stderr, "\r\033[K\033[?7l%s\033[?7h\r", line);

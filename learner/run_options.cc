@@ -42,22 +42,30 @@ absl::Status Set(const std::string& name, const std::string& text, RunOptions& o
     KSTEP_ASSIGN_OR_RETURN(const absl::Duration time, Parse<absl::Duration>(name, text));
     if (time < absl::ZeroDuration()) return Invalid("--checkpoint_every is negative");
     options.checkpoint_every = absl::ToChronoNanoseconds(time);
-  } else if (name != "init_model") {
-    std::vector<std::string> known = {"run_dir", "updates", "stop_at_accuracy", "init_model"};
-    for (const auto& [setting, value] : ToText({})) known.push_back(setting);
-    const std::optional<std::string> meant = Suggest(name, known);
-    return Invalid("there is no setting ", name, meant ? "; did you mean " + *meant + "?" : "");
-  } else if (!text.empty()) {
+  } else if (name == "init_model") {
+    if (text.empty()) return absl::OkStatus();
     bool from_run = false;
     KSTEP_ASSIGN_OR_RETURN(request.init_model, At("--init_model", ReadModel(text, &from_run)));
-    if (from_run)
+    if (from_run) {
       spdlog::info("using the model of {} at update {}", text, request.init_model->updates);
+    }
     options.init_model = text;
+  } else {
+    const std::optional<std::string> meant = Suggest(name, RunOptionNames());
+    return Invalid("there is no option ", name, meant ? "; did you mean " + *meant + "?" : "");
   }
   return absl::OkStatus();
 }
 
 }  // namespace
+
+std::vector<std::string> RunOptionNames() {
+  std::vector<std::string> names = {"run_dir", "updates", "stop_at_accuracy", "init_model",
+                                    "checkpoint_every"};
+  names.insert(names.end(), kReadOptions.begin(), kReadOptions.end());
+  for (const auto& [name, text] : ToText({})) names.push_back(name);
+  return names;
+}
 
 absl::StatusOr<RunOptions> ParseRunOptions(const std::map<std::string, std::string>& given,
                                            std::set<std::string> typed) {

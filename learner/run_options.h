@@ -30,9 +30,10 @@ struct RunOptions {
   std::filesystem::path kstep_command = "kstep";  // For the closing hint.
 };
 
-// From the text of the flags that were given, by name: the settings, the flags for reading files,
-// and run_dir, updates, stop_at_accuracy, init_model and checkpoint_every. Those that are `typed`
-// must have an effect.
+// The settings, the flags for reading files, and the run's own, such as run_dir.
+std::vector<std::string> RunOptionNames();
+
+// From the text of those that were given, by name. Those that are `typed` must have an effect.
 absl::StatusOr<RunOptions> ParseRunOptions(const std::map<std::string, std::string>& given,
                                            std::set<std::string> typed);
 

@@ -48,13 +48,14 @@ Metrics CountsOf(const Losses& losses, const Settings& settings) {
   return counts;
 }
 
-}  // namespace
-
+// Whether the model is evaluated once this many updates are done.
 bool IsEvaluated(const Settings& settings, int64_t updates) {
   if (settings.evaluate_every > 0) return updates % settings.evaluate_every == 0;
   // Ten times while the run doubles in length.
   return updates % (10 * std::bit_floor<uint64_t>(std::max<int64_t>(updates / 100, 1))) == 0;
 }
+
+}  // namespace
 
 Trainer::Trainer(const Settings& settings, const Layout& layout, const Limits& limits,
                  Validation& validation, Cluster& cluster, RunFolder& folder,

@@ -32,9 +32,6 @@ struct Outcome {
   Evaluation evaluation;  // Of that model.
 };
 
-// Whether the model is evaluated once this many updates are done.
-bool IsEvaluated(const Settings& settings, int64_t updates);
-
 class Trainer {
  public:
   Trainer(const Settings& settings, const Layout& layout, const Limits& limits,

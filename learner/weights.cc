@@ -39,13 +39,14 @@ Metrics MetricsOf(const Losses& losses, const Balanced& balanced, double rate, i
           {"skipped_updates", skipped}};
 }
 
-}  // namespace
-
+// It warms up, then falls, and stays low once the schedule is over. Updates count from 0.
 double LearningRate(const Settings& settings, int64_t update) {
   return settings.learning_rate * std::min(1.0, (update + 1) / kWarmUpUpdates) *
          std::max(kLowestRate, 1 - settings.Progress(update)) /
          std::sqrt(1 + update / kSlowDownUpdates);
 }
+
+}  // namespace
 
 void TrainedWeights::Begin(const Settings& settings, const std::vector<float>& initial,
                            v1::Checkpoint* checkpoint) {

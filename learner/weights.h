@@ -15,9 +15,6 @@
 
 namespace kstep {
 
-// It warms up, then falls, and stays low once the schedule is over. Updates count from 0.
-double LearningRate(const Settings& settings, int64_t update);
-
 class TrainedWeights {
  public:
   // Fills in the part of a new run's checkpoint that this class keeps.

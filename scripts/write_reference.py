@@ -20,6 +20,19 @@ INTRODUCTION = """\
 
 Every public name of the package `kstep`. [Python](python.md) is the guide to them. `make docs`
 writes this page from the docstrings, which `help(kstep.solve)` and the like also show.
+
+Any call may raise these:
+
+| Exception | Cause |
+| --- | --- |
+| `ValueError` | Bad input, or input past a limit |
+| `TypeError` | An argument of the wrong kind |
+| `FileNotFoundError` | A file is missing, or kstep's compiled part is |
+| `MemoryError` | The work does not fit in memory |
+| `RuntimeError` | A service is full, a worker failed, or your module did in one |
+| `TimeoutError` | An Oracle's `timeout` passed, or its service's time limit did |
+| `ConnectionError` | An Oracle's service cannot be reached |
+| `PermissionError` | Its token is missing or wrong |
 """
 
 
@@ -47,12 +60,12 @@ def prose(node: ast.FunctionDef | ast.ClassDef) -> str:
 
 
 def attributes(cls: ast.ClassDef, lines: list[str]) -> Iterator[tuple[str, str]]:
-    """Fields with their comments or else their types, then properties with their docstrings."""
+    """Fields with their comments, then properties with their docstrings."""
     for node in cls.body:
         if isinstance(node, ast.AnnAssign):
-            comment = lines[node.lineno - 1].partition("  # ")[2]
-            kind = ast.unparse(node.annotation).replace("|", "or")
-            yield ast.unparse(node.target), comment or f"`{kind}`"
+            name, comment = ast.unparse(node.target), lines[node.lineno - 1].partition("  # ")[2]
+            assert comment or name.startswith("_"), f"{cls.name}.{name} has no comment"
+            yield name, comment
         elif isinstance(node, ast.FunctionDef) and node.name in ("__init__", "reset"):
             for line in lines[node.lineno : node.end_lineno]:
                 if explained := re.match(r" +self\.(\w+).* = .*  # (.*)", line):

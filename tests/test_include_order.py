@@ -22,7 +22,7 @@ LAYERS = [
 LAYER = {folder: i for i, folders in enumerate(LAYERS) for folder in folders}
 LIBRARY = [
     f"common/{name}"
-    for name in "base graph formats search policy model walk solve evaluation".split()
+    for name in "base graph formats search policy model sweep walk solve evaluation".split()
 ]
 TORCH = ("torch/", "ATen/", "c10/")
 GRPC = ("grpc/", "grpcpp/")

@@ -1,6 +1,7 @@
 """The manual's links lead somewhere, and its quick commands and tutorials run as written."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -45,6 +46,8 @@ def test_the_readmes_python_prints_what_it_says(tmp_path):
 
 def run_tutorial(name, folder):
     """Returns what it prints, and how many plots it draws."""
+    if "ASAN_OPTIONS" in os.environ:
+        pytest.skip("PyTorch is too slow under AddressSanitizer")
     copy = shutil.copy(ROOT / "docs" / "tutorials" / name, folder)
     subprocess.run([sys.executable, ROOT / "scripts/run_tutorials.py", copy], check=True)
     outputs = [o for c in json.loads(Path(copy).read_text())["cells"] for o in c.get("outputs", [])]

@@ -92,8 +92,8 @@ def test_a_token_is_demanded(fixture, tmp_path):
     token = tmp_path / "token"
     flags = ["--metrics_listen=127.0.0.1:0", f"--metrics_token_file={token}"]
     token.write_text("\n")
-    assert "is empty" in refusal(fixture, *flags)
-    token.write_text("sesame\n")
+    assert "a token is one line" in refusal(fixture, *flags)
+    token.write_text("sesame\r\n", encoding="utf-8-sig")
     with serving(fixture, *flags) as port:
         statuses = [scrape(port, password)[0] for password in (None, "", "sesam", "sesame")]
     assert statuses == [401, 401, 401, 200]

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-# Flipping 0 and 1 together gains 2, though alone each loses 1. Vertex 4 gains 1 by itself, and
-# nothing but 4 and 5 is greedy's choice.
+# Flipping 0 and 1 together gains 2, though alone each loses 1. Vertices 4 and 5 each gain 0.5, so
+# greedy picks one of them.
 TRAP = {
     "graph": {"vertices": 6, "u": [0, 0, 1, 4], "v": [1, 2, 3, 5], "weights": [2, 1, 1, 0.5]},
     "sides": [False, True, False, True, False, False],

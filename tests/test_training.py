@@ -206,6 +206,15 @@ def test_a_closed_pipe_stops_the_run_and_saves_it(bin_dir, learner, tmp_path):
 def test_a_missing_gpu_is_an_error(learner, tmp_path):
     no_gpu = {**os.environ, "CUDA_VISIBLE_DEVICES": ""}
     assert "no GPU" in learner(tmp_path, "--device=cuda", check=False, env=no_gpu).stderr
+    refused = learner(tmp_path, "--device=cuda", "--policy=sweep", check=False)
+    assert "only for --policy=lookahead" in refused.stderr
+
+
+def test_own_graphs_take_a_k_above_the_default_nodes(learner, tmp_path):
+    (tmp_path / "ring.txt").write_text("".join(f"v{v} v{(v + 1) % 22}\n" for v in range(22)))
+    flags = ["--k=21", "--nodes=21", "--updates=1", "--units=1", "--screen=1", "--holdout=0"]
+    learner(tmp_path / "run", f"--graphs={tmp_path}/ring.txt", "--validation_states=10", *flags)
+    assert model(tmp_path / "run")
 
 
 def test_another_runs_model_is_never_overwritten(learner, tmp_path):

@@ -4,6 +4,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_split.h"
 
 namespace kstep {
 namespace {
@@ -27,24 +28,30 @@ size_t EditDistance(absl::string_view a, absl::string_view b) {
   return distance.back().back();
 }
 
+bool Abbreviates(absl::string_view word, absl::string_view name) {
+  std::string initials;
+  for (const absl::string_view part : absl::StrSplit(name, '_', absl::SkipEmpty())) {
+    initials += part[0];
+  }
+  return (word.size() >= 2 && word == initials) ||
+         (word.size() >= 3 && absl::StrContains(name, word));
+}
+
 }  // namespace
 
 std::optional<std::string> Suggest(absl::string_view typed, const std::vector<std::string>& known) {
   if (typed.size() > kLongestName) return std::nullopt;
   const std::string word = absl::AsciiStrToLower(typed);
-  std::optional<std::string> nearest, containing;
+  std::optional<std::string> nearest, longer;
   size_t edits_to_beat = std::min<size_t>(word.size() / 3, 3) + 1;
   for (const std::string& name : known) {
     if (const size_t edits = EditDistance(word, name); edits < edits_to_beat) {
       nearest = name;
       edits_to_beat = edits;
     }
-    if (word.size() >= 3 && absl::StrContains(name, word) &&
-        (!containing || name.size() < containing->size())) {
-      containing = name;
-    }
+    if (Abbreviates(word, name) && (!longer || name.size() < longer->size())) longer = name;
   }
-  return nearest ? nearest : containing;
+  return nearest ? nearest : longer;
 }
 
 }  // namespace kstep

@@ -260,8 +260,10 @@ absl::StatusOr<Listing> ParseQbsolv(absl::string_view text) {
     return Expected(lines, "\"p qubo TOPOLOGY VARIABLES DIAGONALS COUPLERS\"");
   }
   KSTEP_ASSIGN_OR_RETURN(const Declared diagonal, ParseSize("0", fields[4], lines));
-  KSTEP_ASSIGN_OR_RETURN(Declared declared, ParseSize(fields[3], fields[5], lines));
-  declared.edges += diagonal.edges;
+  KSTEP_ASSIGN_OR_RETURN(const Declared couplers, ParseSize("0", fields[5], lines));
+  KSTEP_ASSIGN_OR_RETURN(
+      const Declared declared,
+      ParseSize(fields[3], absl::StrCat(diagonal.edges + couplers.edges), lines));
   DeclaredEdges edges(Format::kQbsolv, declared, text);
   edges.listing().kind = ProblemKind::kQubo;
   edges.set_weighted(true);

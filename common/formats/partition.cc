@@ -137,8 +137,12 @@ absl::Status CollectRows(absl::string_view text, bool partial, SideCollector& co
   // Our own header settles the separator, whatever the names hold.
   const bool ours = absl::StartsWith(text, kHeader) || absl::StartsWith(text, kValuesHeader);
   Rows rows(text, ours ? ',' : FindSeparator(text, Format::kAuto));
+  const auto unexpected = [](uint32_t line) {
+    return InvalidLine(line, "expected a vertex and its side, or the headings ", kHeader);
+  };
   std::vector<size_t> columns;
   size_t width = 0;
+  uint32_t last_title = 0;
   for (Fields cells; rows.Next();) {
     cells = rows.cells();
     if (columns.empty()) {
@@ -152,17 +156,18 @@ absl::Status CollectRows(absl::string_view text, bool partial, SideCollector& co
     // Titles and headings.
     if (width == 0 && columns.empty() && !ParseSide(cells.back()) && !IsNumeric(cells.back())) {
       columns = HeadedColumns(rows.cells());
+      last_title = rows.line();
       if (!partial || !columns.empty() || !collector.Knows(cells[0])) continue;
     }
     if (width == 0) width = cells.size();
-    if (cells.size() != width || width > 2) {
-      return InvalidLine(rows.line(), "expected a vertex and its side, or the headings ", kHeader);
-    }
+    if (cells.size() != width || width > 2) return unexpected(rows.line());
     const absl::Status status =
         width == 1 ? collector.SetNext(cells[0]) : collector.Set(cells[0], cells[1]);
     if (!status.ok()) return InvalidLine(rows.line(), status.message());
   }
-  return rows.status();
+  KSTEP_RETURN_IF_ERROR(rows.status());
+  const bool only_titles = last_title > 0 && width == 0 && columns.empty();
+  return only_titles ? unexpected(last_title) : absl::OkStatus();
 }
 
 void AppendCell(absl::string_view cell, std::string& text) {

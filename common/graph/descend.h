@@ -17,7 +17,8 @@ namespace kstep {
 void Descend(const Problem& problem, Sides& sides, std::span<const uint8_t> fixed = {},
              const StopCheck& stop = {});
 
-// The same in plain doubles: it passes over gains that rounding could explain.
+// The same in plain doubles: it passes over gains that rounding could explain, and always stops
+// where the other would ask.
 void Descend(const Graph& graph, Sides& sides);
 
 }  // namespace kstep

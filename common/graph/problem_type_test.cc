@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "common/graph/generate.h"
+#include "common/graph/testing.h"
 #include "gmock/gmock.h"
 
 namespace kstep {
@@ -16,12 +17,6 @@ ProblemType Type(const char* name) {
   return type;
 }
 
-Sides SidesOf(uint32_t bits, Vertex n) {
-  Sides sides(n);
-  for (Vertex v = 0; v < n; ++v) sides[v] = bits >> v & 1;
-  return sides;
-}
-
 // Calls check(graph, bits, energy, is_local_optimum, measures) for every state of small graphs.
 void ForEveryState(ProblemType type, auto check) {
   Random random({1});
@@ -32,11 +27,11 @@ void ForEveryState(ProblemType type, auto check) {
     const Problem problem = *type.Pose(graph, random);
     const Vertex n = graph.vertices();
     for (uint32_t bits = 0; bits < 1u << n; ++bits) {
-      const double energy = problem.Objective(SidesOf(bits, n));
+      const double energy = problem.Objective(SidesFromBits(bits, n));
       bool local = true;
       for (Vertex v = 0; v < n; ++v)
-        local &= problem.Objective(SidesOf(bits ^ 1 << v, n)) >= energy;
-      check(graph, bits, energy, local, type.definition().measure(graph, SidesOf(bits, n)));
+        local &= problem.Objective(SidesFromBits(bits ^ 1 << v, n)) >= energy;
+      check(graph, bits, energy, local, type.definition().measure(graph, SidesFromBits(bits, n)));
     }
   }
 }

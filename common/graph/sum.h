@@ -1,4 +1,4 @@
-// A sum of doubles that loses nothing to the order or the sizes of its terms.
+// A compensated sum of doubles.
 #pragma once
 
 namespace kstep {

@@ -128,9 +128,8 @@ absl::StatusOr<Model> ReadModel(const std::filesystem::path& path, bool* from_ru
   if (from_run != nullptr) *from_run = is_run;
   if (is_run) return NewestModelIn(path);
   if (!std::filesystem::exists(path, ignored)) {
-    const auto name = Suggest(path.string(), {kBuiltInModels.begin(), kBuiltInModels.end()});
-    if (name == path.string()) return BuiltInModel(path.string());
-    if (name) {
+    if (std::ranges::count(kBuiltInModels, path.string()) > 0) return BuiltInModel(path.string());
+    if (const auto name = Suggest(path.string(), {kBuiltInModels.begin(), kBuiltInModels.end()})) {
       return absl::NotFoundError(absl::StrCat(
           path.string(), ": No such file or directory; did you mean the shipped ", *name, "?"));
     }

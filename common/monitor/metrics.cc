@@ -3,10 +3,8 @@
 #include <utility>
 
 #include "absl/flags/flag.h"
-#include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/strip.h"
-#include "common/base/file.h"
 #include "common/base/status.h"
 #include "common/rpc/address.h"
 #include "common/rpc/security.h"
@@ -121,9 +119,7 @@ absl::StatusOr<std::unique_ptr<MetricsServer>> ServeMetricsFromFlags(MetricSourc
   }
   std::string token;
   if (const std::string path = absl::GetFlag(FLAGS_metrics_token_file); !path.empty()) {
-    KSTEP_ASSIGN_OR_RETURN(token, At("--metrics_token_file", ReadFile(path, 4096)));
-    absl::StripAsciiWhitespace(&token);
-    if (token.empty()) return Invalid("--metrics_token_file: ", path, " is empty");
+    KSTEP_ASSIGN_OR_RETURN(token, At("--metrics_token_file", ReadTokenFile(path)));
   }
   return At("--metrics_listen", MetricsServer::Start(address, token, std::move(source)));
 }

@@ -8,7 +8,7 @@ namespace kstep {
 
 // A row's score depends on nothing but its state and the weights: not on the rest of the batch, nor
 // on the processor. No call fails.
-class HighwayNetwork final : public Network {
+class HighwayNetwork : public Network {
  public:
   explicit HighwayNetwork(Shape shape) : shape_(shape), info_{.layout = LayoutOf(shape)} {}
 

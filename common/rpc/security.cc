@@ -46,9 +46,7 @@ absl::StatusOr<std::string> CleanToken(absl::string_view text) {
 
 absl::StatusOr<std::string> ReadToken() {
   if (const std::string path = absl::GetFlag(FLAGS_token_file); !path.empty()) {
-    KSTEP_ASSIGN_OR_RETURN(const std::string text,
-                           At("--token_file", ReadFile(path, 2 * kMaxTokenBytes)));
-    return At("--token_file: " + path, CleanToken(text));
+    return At("--token_file", ReadTokenFile(path));
   }
   const char* const variable = std::getenv(kTokenVariable);
   if (variable == nullptr || *variable == '\0') return "";
@@ -108,6 +106,11 @@ FlagGroup ClientSecurityFlags() {
 
 FlagGroup SecurityFlags() {
   return {"Security", {"token_file", "tls_cert", "tls_key", "tls_ca", "tls_server_name"}};
+}
+
+absl::StatusOr<std::string> ReadTokenFile(const std::string& path) {
+  KSTEP_ASSIGN_OR_RETURN(const std::string text, ReadFile(path, 2 * kMaxTokenBytes));
+  return At(path, CleanToken(text));
 }
 
 absl::StatusOr<Security> SecurityFromFlags() {

@@ -26,6 +26,8 @@ struct Security {
 FlagGroup ClientSecurityFlags();
 FlagGroup SecurityFlags();
 
+absl::StatusOr<std::string> ReadTokenFile(const std::string& path);
+
 absl::StatusOr<Security> SecurityFromFlags();
 
 // If there is no token, takes the one that is kept for this user, and makes that if need be.

@@ -222,7 +222,7 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& optio
   }
   if (options.asynchronous) server->queue_ = builder.AddCompletionQueue();
   server->server_ = builder.BuildAndStart();
-  if (server->server_ == nullptr) return Invalid("cannot serve: --tls_key does not fit --tls_cert");
+  if (server->server_ == nullptr) return Invalid("gRPC cannot serve; --log_level=debug says why");
   server->listener_->Start(
       [encrypted, plain, listener = server->listener_->socket()](int socket, bool tls) {
         grpc::experimental::ExternalConnectionAcceptor::NewConnectionParameters connection;

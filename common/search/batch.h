@@ -62,7 +62,7 @@ struct PackedLabels {
 class PackedBatch final : public QueryBatch {
  public:
   // Checks that the arrays' lengths agree. They must outlive the batch. `shared`, if given, is
-  // every state's problem, and then only `sides`, `frozen` and `k` are read.
+  // every state's problem, and then the graphs' arrays must be empty.
   static absl::StatusOr<PackedBatch> Open(const PackedQueries& queries, const PackedLabels& labels,
                                           std::shared_ptr<const Problem> shared = nullptr);
 

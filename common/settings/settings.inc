@@ -39,11 +39,11 @@ KSTEP_SETTING("network", int, width, 16, 16, 1024,
 KSTEP_SETTING("network", int, layers, 5, 1, 64, "Residual layers; 8 by default if --k is above 3")
 KSTEP_SETTING("network", bool, continuations, false, 0, 0,
               "Tell each vertex what greedy flips after it would gain; on by default unless the "
-              "task is Max-Cut with --k up to 3")
+              "task is Max-Cut on random graphs with --k up to 3")
 
 KSTEP_SETTING("work", int, units, 2, 1, 4096,
               "Work units in each update; more keep more workers busy. A large task, where k times "
-              "the vertices is 200 or more, by default has 32 smaller ones")
+              "--nodes is 200 or more, by default has 32 smaller ones")
 KSTEP_SETTING("work", int, shard_units, 1, 1, 4096,
               "Units in each shard, whose gradient one thread takes")
 KSTEP_SETTING("work", int, lag, 1, 0, 64,
@@ -66,9 +66,11 @@ KSTEP_SETTING("solver policies", Range<int>, sweeps, Range<int>({20, 4000}), 1, 
 KSTEP_SETTING("solver policies", Range<int>, flips, Range<int>({2, 200}), 1, 1e6,
               "The lengths of the walk's runs, in steps for each variable; the longer are drawn more")
 KSTEP_SETTING("solver policies", int, unit_runs, 4, 1, 4096,
-              "Runs in a work unit, each of 32 perturbed policies on one problem")
+              "Runs in a work unit, each of 32 perturbed policies on one problem; 2 by default "
+              "for the walk")
 KSTEP_SETTING("solver policies", double, perturbation, 0.04, 1e-6, 10,
-              "How far a policy is perturbed at first; it falls over the schedule")
+              "How far a policy is perturbed at first, by default 0.07 for the sweep; it falls "
+              "over the schedule")
 
 KSTEP_SETTING("update", Balance, balance, Balance::kNormalized, 0, 0,
               "How the two gradients combine: normalized, sum, il, rl, schedule or project")

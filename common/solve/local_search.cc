@@ -69,9 +69,9 @@ int64_t LocalSearch::Search(Budget& budget, Random& random, const Listener& list
   int64_t walked = 0;
   const auto search = [&](const Graph& graph, Budget& slice, const Listener& hearer,
                           ScoredCut& cut) {
-    walked += &graph == &graph_ ? SearchUnsoftened(slice, random, hearer, cut)
-                                : LocalSearch(graph, method_, policies_, merge_)
-                                      .SearchUnsoftened(slice, random, hearer, cut);
+    std::optional<LocalSearch> softened;
+    if (&graph != &graph_) softened.emplace(graph, method_, policies_, merge_).threads_ = threads_;
+    walked += (softened ? *softened : *this).SearchUnsoftened(slice, random, hearer, cut);
   };
   SearchSoftened(graph_, *split, search, budget, listener, best);
   return walked;

@@ -23,7 +23,7 @@ inline constexpr double kMixPasses = 30;
 void Merge(const Graph& graph, const Population& population, int mixes, const Budget& budget,
            Random& random, ScoredCut& best);
 
-// One mix with other cuts, of which there are at most kReplicas.
+// The same for at most kReplicas other cuts, until a mix gains nothing.
 void Merge(const Graph& graph, std::span<const ScoredCut> others, const Budget& budget,
            Random& random, ScoredCut& best);
 

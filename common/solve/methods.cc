@@ -44,6 +44,10 @@ absl::StatusOr<Searches> Searches::Create(const Problem& problem, const SolveOpt
   Searches searches(problem, options);
   const Method method = options.method;
   const bool automatic = method == Method::kAuto;
+  if (options.model && !options.model->Module().empty()) {
+    return Invalid("`model`: a solve cannot run your module ", options.model->Module(),
+                   "; search with it through kstep.rollout, in Python");
+  }
   if (automatic && options.model && options.model->policy == PolicyKind::kLookahead)
     return Invalid("`model`: this is a lookahead model, which needs `method=policy`");
   // Under kAuto, the user's model replaces only the built-in one of its own kind.
@@ -88,7 +92,7 @@ absl::Status Searches::Run(const Graph& graph, uint64_t round, const Budget& bud
   const bool shared =
       local && sharers > 1 && local->ShareSweeps(std::min(sharers, Cores(options_)));
   if (shared) count_ = sharers;
-  const int searches = shared ? 1 : count_;
+  const int searches = shared ? 1 : separate_count_;
   const double merging = merges && searches > 1 ? searches * kMixPasses * budget.pass_seconds : 0;
   const double deadline = budget.deadline - std::min(merging, budget.seconds_left() / 20);
 
@@ -118,7 +122,7 @@ absl::Status Searches::Run(const Graph& graph, uint64_t round, const Budget& bud
   if (!absl::IsCancelled(status)) KSTEP_RETURN_IF_ERROR(status);
 
   for (int i = 0; i < searches; ++i) {
-    steps += taken[i] * (count_ / searches);
+    steps += taken[i] * (shared ? count_ : 1);
     walk_lead_ += 2 * walked[i] - taken[i];
   }
   std::vector<ScoredCut> cuts;

@@ -41,7 +41,8 @@ class Searches {
   const SolveOptions& options_;
   double tolerance_;
   int count_;
-  int64_t walk_lead_ = 0;  // The walk's steps, less the others.
+  int separate_count_ = count_;  // Where threads cannot share a search, and so its memory.
+  int64_t walk_lead_ = 0;        // The walk's steps, less the others.
   SolverPolicies policies_;
   LookaheadPolicy lookahead_;
 };

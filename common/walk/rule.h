@@ -10,7 +10,7 @@
 
 namespace kstep {
 
-// Sizes are in the walk's unit, which is what a typical move changes the value by.
+// Sizes are in the walk's unit, which is the typical gain of two moves in a row.
 struct WalkRule {
   // For how many moves, on average, a variable stays as it is after it was turned off or on.
   float tenure_off = 0;

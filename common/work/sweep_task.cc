@@ -10,6 +10,7 @@
 #include "common/wire/graph_hash.h"
 #include "common/work/evolution.h"
 #include "common/work/sweep_exploration.h"
+#include "common/work/zero_gradient.h"
 
 namespace kstep {
 namespace {
@@ -41,7 +42,8 @@ class SweepTask : public Task {
 
   absl::StatusOr<v1::ShardGradient> Differentiate(const v1::Shard& shard,
                                                   std::span<const float> weights) const override {
-    std::vector<float> gradient(weights.size());
+    v1::ShardGradient result;
+    const std::span<float> gradient = ZeroGradient(weights.size(), &result);
     for (const v1::Rollouts& rollouts : shard.rollouts()) {
       KSTEP_RETURN_IF_ERROR(Check(rollouts));
       for (int row = 0; row < rollouts.sweep_inputs_size() / SweepShape::kInputs; ++row) {
@@ -53,8 +55,6 @@ class SweepTask : public Task {
         AddSweepGradient(weights, inputs, d_loss, gradient);
       }
     }
-    v1::ShardGradient result;
-    result.mutable_gradient()->Assign(gradient.begin(), gradient.end());
     result.set_terms(shard.rollouts_size() * settings_.unit_runs * kReplicas);
     result.set_states(result.terms());
     return result;

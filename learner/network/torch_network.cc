@@ -77,23 +77,15 @@ at::Tensor ApplyLayer(const Parameters<at::Tensor>::Layer& layer, const Batch& b
   return at::addmm(h, at::addmm(context, gathered, layer.mix).relu(), layer.out);
 }
 
-class TorchNetwork final : public Network {
+class TorchNetwork final : public HighwayNetwork {
  public:
-  TorchNetwork(Shape shape, at::Device device) : shape_(shape), device_(device), on_cpu_(shape) {}
-
-  const NetworkInfo& info() const override { return on_cpu_.info(); }
-  absl::StatusOr<std::vector<float>> InitialWeights(uint64_t seed) const override {
-    return on_cpu_.InitialWeights(seed);
-  }
-  absl::StatusOr<std::vector<float>> Scores(std::span<const float> weights,
-                                            const States& states) const override {
-    return on_cpu_.Scores(weights, states);
-  }
+  TorchNetwork(Shape shape, at::Device device)
+      : HighwayNetwork(shape), continuations_(shape.continuations), device_(device) {}
 
   absl::Status AddGradient(std::span<const float> weights, const States& states,
                            LossDerivative derivative, std::span<float> gradient) const override {
     Features features;
-    ComputeFeatures(states, 0, states.size(), shape_.continuations, &features);
+    ComputeFeatures(states, 0, states.size(), continuations_, &features);
     try {
       const at::Tensor flat = Upload(weights.data(), weights.size(), device_).requires_grad_();
       const at::Tensor scores = Forward(flat, Batch(features, device_));
@@ -117,9 +109,8 @@ class TorchNetwork final : public Network {
     return h.mm(parameters.head).squeeze(1);
   }
 
-  const Shape shape_;
+  const bool continuations_;
   const at::Device device_;
-  const HighwayNetwork on_cpu_;
 };
 
 }  // namespace

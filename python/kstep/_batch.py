@@ -26,7 +26,7 @@ class Graphs:
     v: NDArray[np.uint32]  # Its other end.
     weights: NDArray[np.float64]  # Its weight.
     linear: NDArray[np.float64] | None = None  # For each vertex of each graph, if any has a term.
-    kind: Kind = "maxcut"
+    kind: Kind = "maxcut"  # "maxcut", "qubo" or "ising".
 
     def __len__(self) -> int:
         return len(self.vertices)

@@ -16,6 +16,7 @@ from kstep._batch import Batch, Graphs, as_problems, concatenate, padded, real_v
 from kstep._labels import Labels
 from kstep._model import Model, as_model
 from kstep._oracle import Oracle
+from kstep._problem import Problem
 from kstep._programs import core
 from kstep._sample import States, flat_scores
 
@@ -120,7 +121,9 @@ class Environment:
     @cached_property
     def graphs(self) -> Graphs:
         """Each search's problem."""
-        return concatenate(self._each)
+        # As given, a problem may list a pair twice, and its linear terms among its pairs.
+        merged = [Problem(each.kind, each.variables, each._native) for each in self.problems]
+        return concatenate([problem for problem in merged for _ in range(self.starts)])
 
     def couplings(self, dtype: Any = np.float32) -> NDArray[Any]:
         """As States.couplings gives them: row v sums to what flipping v gains."""

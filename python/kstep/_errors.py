@@ -4,6 +4,8 @@ import itertools
 import re
 from collections.abc import Iterable
 
+from kstep._programs import core
+
 
 class NoSuchFile(FileNotFoundError, ValueError):
     """It is bad input too, so either kind of handler catches it."""
@@ -19,10 +21,8 @@ _BY_CODE: dict[int, type[Exception]] = {
 
 def no_option(name: str, known: Iterable[str]) -> str:
     """The message for a keyword that a call does not take."""
-    import difflib  # Only a mistake needs it.
-
-    close = difflib.get_close_matches(name, list(known), 1, 0.7)
-    return f"there is no option {name!r}" + "".join(f"; did you mean {each!r}?" for each in close)
+    meant = core.suggest(name, list(known))
+    return f"there is no option {name!r}" + (f"; did you mean {meant!r}?" if meant else "")
 
 
 def _as_keyword(option: re.Match[str]) -> str:
@@ -54,4 +54,6 @@ def from_status(code: int, message: str) -> BaseException:
 
 def without_dashes(message: str) -> str:
     """The learner's messages name flags."""
-    return re.sub(r"(?<![^ (])--(?=[a-z])", "", message.replace("; --help lists the flags", ""))
+    message = message.removesuffix("; --help lists the flags")
+    message = re.sub("^unknown flag", "there is no option", message)
+    return re.sub(r"(?<![^ (])--(?=[a-z])", "", message)

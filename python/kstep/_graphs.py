@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 from collections.abc import Hashable, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -73,6 +72,8 @@ def _check_attributes(graph: Any, reading: Reading) -> None:
             "with weight='bias'"
         )
     others = {str(key).lower(): key for key in keys if key != weight}
+    import difflib  # Few graphs get this far.
+
     misspelt = difflib.get_close_matches(str(weight).lower(), others, 1, 0.8)
     alike = misspelt or [key for key in others if key in ("w", "wt") or "weight" in key]
     if weight not in keys and (alike or weight != "weight"):

@@ -23,17 +23,18 @@ def serve(network: Any, device: str, threads: int = 1) -> Answer:
 
     from kstep._runner import Runner, use_settings
 
-    runner = Runner(find_class(network), check_device(device), [])
+    runner = Runner(find_class(network), device, [])
+    gpus = [torch.cuda.current_device()] if device == "cuda" else []
 
     def answer(*request: Any) -> bytes | str:
         # This is the user's own process, so what a call changes is put back.
-        rng_state, settings = torch.get_rng_state(), use_settings(threads)
+        settings = use_settings(threads)
         try:
-            return runner.answer(*request)
+            with torch.random.fork_rng(gpus):
+                return runner.answer(*request)
         except BaseException as error:
             return hold(error)
         finally:
-            torch.set_rng_state(rng_state)
             use_settings(*settings)
 
     return answer

@@ -9,6 +9,7 @@ from typing import Any, Literal
 import numpy as np
 
 from kstep._arrays import as_reals, by_label, in_order_of_mention
+from kstep._errors import no_option
 from kstep._graphs import Reading, edges_of_graph
 from kstep._matrices import Entries, check_finite, entries_of
 from kstep._problem import Kind, Problem, Terms
@@ -134,7 +135,7 @@ def read(path: str | os.PathLike[str], *, weight: str | None = "weight", **optio
     duplicates, vertex_columns and header, as for `kstep solve`.
     """
     if unknown := options.keys() - set(READ_OPTIONS):
-        raise TypeError(f"there is no option {unknown.pop()!r} for reading a file")
+        raise TypeError(no_option(min(unknown), READ_OPTIONS))
     given = {name: value for name, value in options.items() if value is not None}
     if weight != "weight":
         if "weight_column" in given:
@@ -205,4 +206,9 @@ def problem_for(given: Any, sides: Any, weight: str | None) -> Problem:
     """The same, beside one state."""
     if type(given) is Problem and weight == "weight":
         return given
-    return as_problem(given, weight, len(sides) if hasattr(sides, "__len__") else None)
+    return as_problem(given, weight, count_of(sides))
+
+
+def count_of(sides: Any) -> int | None:
+    """How many vertices a state has, unless it is a file's name."""
+    return len(sides) if hasattr(sides, "__len__") and not isinstance(sides, str) else None

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from kstep._arrays import as_whole
 from kstep._batch import Batch
-from kstep._in_process import serve
+from kstep._in_process import check_device, serve
 from kstep._inputs import problem_for
 from kstep._modules import find_class
 from kstep._programs import core
@@ -28,18 +28,18 @@ class Prediction:
 
     move: Any  # The name of the vertex with the highest score.
     gain: float  # What that flip adds to the cut, or takes from the energy.
-    probabilities: NDArray[np.float32]
+    probabilities: NDArray[np.float32]  # The softmax of the scores.
     scores: NDArray[np.float32]  # -inf for a frozen vertex.
 
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    """A Prediction with a row for each state, padded with 0 and -inf. Moves are column numbers."""
+    """A Prediction with a row for each state."""
 
-    moves: NDArray[np.int64]
-    gains: NDArray[np.float64]
-    probabilities: NDArray[np.float32]
-    scores: NDArray[np.float32]
+    moves: NDArray[np.int64]  # The column with the highest score.
+    gains: NDArray[np.float64]  # What that flip gains.
+    probabilities: NDArray[np.float32]  # A column for each vertex, padded with 0.
+    scores: NDArray[np.float32]  # Likewise, padded with -inf.
 
     def __len__(self) -> int:
         return len(self.moves)
@@ -49,6 +49,7 @@ class Model:
     """A trained policy, made by kstep.load_model. Threads may share one."""
 
     def __init__(self, native: _core.Model, network: Any = None, device: str = "cpu") -> None:
+        device = check_device(device)
         if network is not None:
             native = native.with_network(serve(network, device), device == "cuda")
         elif device != "cpu":
@@ -189,6 +190,11 @@ def load_model(
 
 
 def as_model(given: Any, network: Any = None) -> Model:
-    if not isinstance(given, Model):
+    if isinstance(given, Model):
+        return given if network is None else Model(given._native, network)
+    if given is None or isinstance(given, str | bytes | os.PathLike):
         return load_model(given, network)
-    return given if network is None else Model(given._native, network)
+    raise TypeError(
+        f"model must be a kstep.Model or a path, not a {type(given).__name__}; "
+        "kstep.train makes one of a module, and kstep.rollout searches with it"
+    )

@@ -31,10 +31,10 @@ _DISTRIBUTION = ("family", "nodes", "p", "degree", "weights")
 class States:
     """Cuts of graphs. Arrays have a row for each state, padded to the largest graph."""
 
-    graphs: Graphs
-    sides: NDArray[np.uint8]
-    k: int
-    exactly: bool
+    graphs: Graphs  # Each state's problem.
+    sides: NDArray[np.uint8]  # 0 or 1 for each vertex.
+    k: int  # How many flips to look ahead.
+    exactly: bool  # Whether a set must have all k flips.
 
     def __len__(self) -> int:
         return len(self.sides)
@@ -74,7 +74,7 @@ class States:
 class Sample(States):
     """States with their exact labels, as kstep.sample draws them."""
 
-    labels: Labels
+    labels: Labels  # Their Labels. The other attributes are those of States.
 
 
 def _expanded(file: Any) -> list[Any]:

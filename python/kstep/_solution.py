@@ -18,23 +18,23 @@ _MOST_LAID_OUT = 2000  # Vertices. A spring layout takes time in their square.
 class TracePoint(NamedTuple):
     """The best cut or energy after so much time and so many steps."""
 
-    seconds: float
-    steps: int
-    objective: float
+    seconds: float  # Since the solve began.
+    steps: int  # Since then too.
+    objective: float  # The best cut or energy so far.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Solution:
     """What a solve found: `cut` and `sides` for a graph, and otherwise `energy` and `values`."""
 
-    problem: Problem
+    problem: Problem  # What was solved, as a Problem.
     method: str  # With "auto", the method that took most of the steps.
     _values: NDArray[np.int8]
     objectives: list[float]  # The cut or energy of each sample.
     _trace: list[tuple[float, int, float]]
-    seconds: float
-    steps: int
-    threads: int
+    seconds: float  # How long the solve took.
+    steps: int  # The steps of all threads together.
+    threads: int  # How many threads searched.
     ended_by: str  # time_limit, steps, target, optimal, precision or interrupted.
 
     def __post_init__(self) -> None:
@@ -103,8 +103,12 @@ class Solution:
 
         It needs NetworkX and Matplotlib, and returns the axes. `pos` gives each vertex's place.
         """
-        import networkx
-        from matplotlib import pyplot
+        try:
+            import networkx
+            from matplotlib import pyplot
+        except ModuleNotFoundError as error:
+            message = "draw needs NetworkX and Matplotlib: pip install networkx matplotlib"
+            raise ModuleNotFoundError(message) from error
 
         names, terms = self.variables, self.problem._terms
         if pos is None and len(names) > _MOST_LAID_OUT:

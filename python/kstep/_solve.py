@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from kstep._arrays import as_whole
 from kstep._errors import no_option
-from kstep._inputs import READ_OPTIONS, as_problem
+from kstep._inputs import READ_OPTIONS, as_problem, count_of
 from kstep._model import Model, as_model
 from kstep._problem import Problem
 from kstep._programs import core
@@ -145,8 +145,7 @@ def solve(
     """
     plan = _Plan(time_limit, method, seed, {**options, "model": model})
     start = start.values if isinstance(start, Solution) else start
-    sized = hasattr(start, "__len__") and not isinstance(start, str)
-    problem = as_problem(graph, weight, len(start) if sized else None, plan.reading)
+    problem = as_problem(graph, weight, count_of(start), plan.reading)
     saves = output is not None or trace is not None
     if saves:
         _check_outputs(output, trace, [graph, fixed, *plan.inputs], start)

@@ -9,7 +9,10 @@ import kstep
 
 def some_problems(kind):
     graphs = kstep.sample(3, problem=kind, nodes=(4, 9), p=0.6, weights="gaussian").graphs
-    return [graphs[i]._only() for i in range(3)]
+    # With a diagonal, and each pair twice.
+    matrix = np.random.default_rng(2).normal(size=(5, 5))
+    stated = {"qubo": kstep.qubo(matrix), "ising": kstep.ising(matrix[0], matrix)}
+    return [graphs[0]._only(), graphs[1]._only(), stated.get(kind, graphs[2]._only())]
 
 
 @pytest.mark.parametrize("kind", ["maxcut", "qubo", "ising"])

@@ -51,6 +51,9 @@ def test_a_class_that_workers_cannot_import_trains_and_predicts(tmp_path):
     assert run.model.module().scale.item() == run.model.weights["scale"] > 0
     with pytest.raises(ValueError, match="module Local, and no code"):
         kstep.evaluate(tmp_path)
+    for model, error in (run.model, ValueError), (Local(), TypeError):
+        with pytest.raises(error, match="kstep.rollout"):
+            kstep.solve([(0, 1)], model=model)
     with pytest.raises(ValueError, match="module Local, not of Small"):
         kstep.load_model(tmp_path, SMALL)
     assert kstep.evaluate(tmp_path, network=Local, count=100)["accuracy_local"] == 1
@@ -244,10 +247,11 @@ def test_a_mistyped_keyword_gets_a_suggestion_and_leaves_no_folder(tmp_path, mon
     monkeypatch.chdir(tmp_path)
     for call, meant in [
         (lambda: kstep.train(update=5), "updates"),
+        (lambda: kstep.train(lr=1), "learning_rate"),
         (lambda: kstep.train(actors=0, lerning_rate=1), "learning_rate"),
         (lambda: kstep.solve([(0, 1)], timelimit=1), "time_limit"),
         (lambda: kstep.sample(1, node=5), "nodes"),
     ]:
-        with pytest.raises(ValueError, match=f"did you mean '?{meant}"):
+        with pytest.raises(ValueError, match=f"^there is no option .*did you mean '?{meant}"):
             call()
     assert list(tmp_path.glob("runs/*")) == []

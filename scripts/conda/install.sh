@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/bin/bash
 # Usage: install.sh FOLDER GROUP...
 # Makes the locked conda-forge environment in FOLDER, or adds those groups to it. It needs no root.
 # On a platform with no lock, it takes the newest versions.
@@ -14,8 +14,7 @@ list=$here/$platform.lock
 missing=
 for group in "$@"; do
   for package in $(sed -n "s/PLATFORM/$platform/; s/^$group //p" "$list"); do
-    ls "$folder/conda-meta/$(echo "$package" | tr = -)"*.json >/dev/null 2>&1 ||
-      missing="$missing $package"
+    compgen -G "$folder/conda-meta/${package//=/-}*.json" >/dev/null || missing+=" $package"
   done
 done
 [ -n "$missing" ] || exit 0

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -71,7 +72,7 @@ def test_it_solves_labels_and_trains(root, bin_dir, image, tmp_path, python):
 
 
 def test_its_extension_passes_the_packages_own_tests(root, tmp_path):
-    subprocess.run([sys.executable, "-m", "zipfile", "-e", os.environ["KSTEP_WHEEL"], tmp_path])
+    shutil.unpack_archive(os.environ["KSTEP_WHEEL"], tmp_path, "zip")
     for program in (programs := tmp_path / "kstep/bin").iterdir():
         program.chmod(0o755)
     tests = [root / f"python/tests/test_{name}.py" for name in ("package", "labels", "solving")]
