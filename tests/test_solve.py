@@ -95,6 +95,7 @@ def test_shows_progress_and_returns_the_best_on_ctrl_c(bin_dir, graph, edges):
         "--target=many",
         "--method=magic",
         "--model={root}/models/lookahead.kstep",
+        "--model=",
         "--output=/no/such/folder/sides.csv",
         "--output={graph}",
     ],

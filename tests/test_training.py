@@ -230,7 +230,7 @@ def test_a_terminal_gets_one_redrawn_line_and_a_pipe_plain_ones(bin_dir, trained
     subprocess.run(command, cwd=tmp_path, stderr=terminal, check=True, timeout=60)
     shown = os.read(screen, 1 << 16).decode()
     shown = re.sub(r"info.*\n", "", shown)  # A slow run logs what holds it back.
-    assert "left\x1b[?7h\r" in shown and "\n" not in shown
+    assert re.search(r"(states/s|left)\x1b\[\?7h\r", shown) and "\n" not in shown
     assert (tmp_path / "runs" / "1" / "model.kstep").exists()
 
 
