@@ -42,7 +42,8 @@ void Progress::Show(int64_t update, double states, const std::optional<Judged>& 
 
   const double seconds = std::chrono::duration<double>(now - first_->time).count();
   std::string line = absl::StrCat("update ", update);
-  if (latest) absl::StrAppend(&line, "  ", latest->evaluation.summary, " as of ", latest->update);
+  if (latest)
+    absl::StrAppend(&line, "  ", latest->evaluation.summary, " as of update ", latest->update);
   absl::StrAppendFormat(&line, "  |  %.0f states/s", (states - first_->states) / seconds);
   // The first updates share the cores with many evaluations, and so foretell too long a run.
   if (seconds >= kSecondsBeforeForecast) {

@@ -77,8 +77,9 @@ def test_every_command_takes_a_qubo(kstep, solve, tmp_path, name, text):
     assert (answer["energy"], answer["values"]) == (-4, {"0": 1, "1": 0, "2": 1})
     assert [sample["energy"] for sample in answer["samples"]] == [-4, -3, -3]
     assert (tmp_path / "trace.csv").read_text().endswith(",-4\n")
-    values.write_text("1=1\n")
-    assert "expected a vertex" in kstep("solve", path, f"--fixed={values}", check=False).stderr
+    for unreadable in "1=1\n2,0\n", "keep the first\n":
+        values.write_text(unreadable)
+        assert "line 1: expected" in kstep("solve", path, f"--fixed={values}", check=False).stderr
     values.write_text("1,1\n")
     assert solve(path, f"--fixed={values}", f"--output={tmp_path}/out.csv")["energy"] == -3
     state = f"--sides={tmp_path}/out.csv"

@@ -157,7 +157,13 @@ absl::Status CollectRows(absl::string_view text, bool partial, SideCollector& co
     if (width == 0 && columns.empty() && !ParseSide(cells.back()) && !IsNumeric(cells.back())) {
       columns = HeadedColumns(rows.cells());
       last_title = rows.line();
-      if (!partial || !columns.empty() || !collector.Knows(cells[0])) continue;
+      if (!partial || !columns.empty()) continue;
+      // A row that starts with a vertex, as "ann=1" does, is no title.
+      const absl::string_view start = cells[0].substr(0, cells[0].find_first_of("=:"));
+      if (!collector.Knows(cells[0])) {
+        if (collector.Knows(absl::StripAsciiWhitespace(start))) return unexpected(rows.line());
+        continue;
+      }
     }
     if (width == 0) width = cells.size();
     if (cells.size() != width || width > 2) return unexpected(rows.line());

@@ -56,4 +56,4 @@ def without_dashes(message: str) -> str:
     """The learner's messages name flags."""
     message = message.removesuffix("; --help lists the flags")
     message = re.sub("^unknown flag", "there is no option", message)
-    return re.sub(r"(?<![^ (])--(?=[a-z])", "", message)
+    return re.sub(r"(?<![^ (])--(?=[A-Za-z])", "", message)

@@ -135,7 +135,7 @@ def read(path: str | os.PathLike[str], *, weight: str | None = "weight", **optio
     duplicates, vertex_columns and header, as for `kstep solve`.
     """
     if unknown := options.keys() - set(READ_OPTIONS):
-        raise TypeError(no_option(min(unknown), READ_OPTIONS))
+        raise TypeError(no_option(min(unknown), ["weight", *READ_OPTIONS]))
     given = {name: value for name, value in options.items() if value is not None}
     if weight != "weight":
         if "weight_column" in given:

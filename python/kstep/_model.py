@@ -194,7 +194,7 @@ def as_model(given: Any, network: Any = None) -> Model:
         return given if network is None else Model(given._native, network)
     if given is None or isinstance(given, str | bytes | os.PathLike):
         return load_model(given, network)
-    raise TypeError(
-        f"model must be a kstep.Model or a path, not a {type(given).__name__}; "
-        "kstep.train makes one of a module, and kstep.rollout searches with it"
-    )
+    if hasattr(given, "parameters"):
+        raise TypeError("train a module with kstep.train, and give run.model to kstep.rollout")
+    kind = type(given).__name__
+    raise TypeError(f"model must be a path or a kstep.Model, such as run.model, not {kind}")

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 # Far from any seed that someone would train on.
 EVALUATION_SEED = 2**63
 _DISTRIBUTION = ("family", "nodes", "p", "degree", "weights")
+_KEYWORDS = ("seed", "k", "exactly", "kind", "move_values", "files", "threads")
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +94,7 @@ def _draw_options(
     k, exactly, threads = given.pop("k", None), given.pop("exactly", None), given.pop("threads", 0)
     distribution = {name: spell(given.pop(name)) for name in _DISTRIBUTION if name in given}
     if unknown := given.keys() - {"weight", *READ_OPTIONS}:
-        raise ValueError(no_option(min(unknown), [*_DISTRIBUTION, *READ_OPTIONS]))
+        raise ValueError(no_option(min(unknown), [*_KEYWORDS, *_DISTRIBUTION, *READ_OPTIONS]))
     listed = list(files) if isinstance(files, list | tuple | set | Iterator) else [files]
     if not listed and "problem" in given:
         distribution["problem"] = spell(given.pop("problem"))
