@@ -59,7 +59,9 @@ def run(updates: int, flags: list[str]) -> dict[str, list[float]]:
     with tempfile.TemporaryDirectory() as run_dir:
         command = [f"{BIN}/learner", "--actors=0", "--listen=127.0.0.1:0", "--threads=1", *flags]
         command += [f"--run_dir={run_dir}", f"--updates={updates}", "--evaluate_every=1000000"]
-        command += [] if {"--policy=sweep", "--policy=walk"} & {*flags} else ["--validation_states=10"]
+        command += (
+            [] if {"--policy=sweep", "--policy=walk"} & {*flags} else ["--validation_states=10"]
+        )
         learner = subprocess.Popen(
             command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
         )

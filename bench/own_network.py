@@ -36,9 +36,7 @@ def time_ours(name: str, seed: int) -> tuple[float, float]:
     network = f"{HERE}/peer_networks.py:{name}"
     with tempfile.TemporaryDirectory() as folder:
         started = time.perf_counter()
-        run = kstep.train(
-            network, run_dir=folder, seed=seed, stop_at_accuracy=TARGET
-        )
+        run = kstep.train(network, run_dir=folder, seed=seed, stop_at_accuracy=TARGET)
         seconds = time.perf_counter() - started
     report = kstep.evaluate(run.model, count=50_000)
     return seconds, min(report["accuracy_random"], report["accuracy_local"])

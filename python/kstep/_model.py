@@ -192,7 +192,7 @@ def load_model(
 def as_model(given: Any, network: Any = None) -> Model:
     if isinstance(given, Model):
         return given if network is None else Model(given._native, network)
-    if given is None or isinstance(given, str | bytes | os.PathLike):
+    if given is None or isinstance(given, str | os.PathLike):
         return load_model(given, network)
     if hasattr(given, "parameters"):
         raise TypeError("train a module with kstep.train, and give run.model to kstep.rollout")

@@ -30,9 +30,7 @@ def curves(figure):
 def test_one_command_draws_a_real_run(tmp_path):
     learner = Path(os.environ["KSTEP_BIN"], "learner")
     subprocess.run([learner, "--actors=1", "--updates=20", f"--run_dir={tmp_path}/run"], check=True)
-    subprocess.run(
-        [sys.executable, "-m", "kstep.plot", "run"], cwd=tmp_path, check=True
-    )
+    subprocess.run([sys.executable, "-m", "kstep.plot", "run"], cwd=tmp_path, check=True)
     assert imread(tmp_path / "curves.png").std() > 0.05
     drawn = curves(plot.draw({"run": plot.read_metrics(tmp_path / "run")}))
     assert set(drawn) == {
