@@ -45,7 +45,10 @@ def test_a_gradient_worker_needs_the_token(lab):
 
 
 def test_the_log_says_which_part_is_the_limit(lab):
-    learner = lab.learner(ENDLESS, "--screen=300", "--units=8", "--evaluate_every=100000")
+    # The actor has far more to do than the oracle, and a lag that keeps it supplied, so that it is
+    # the limit on a busy machine too.
+    flags = ["--screen=300", "--unit_labels=1", "--unit_starts=64", "--units=8", "--lag=8"]
+    learner = lab.learner(ENDLESS, *flags, "--evaluate_every=100000")
     lab.actor(), lab.oracle()
     learner.says("the actors are the limit")
 
