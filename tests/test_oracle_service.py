@@ -308,4 +308,4 @@ def test_many_mixed_clients_get_right_answers_in_flat_memory(start, draw, endles
             list(pool.map(client, range(64), [time.monotonic() + seconds / 4] * 64))
             sizes.append(service.megabytes())
     print("megabytes:", sizes)
-    assert sizes[-1] < 1.5 * sizes[1]
+    assert SANITIZED or sizes[-1] < 1.5 * sizes[1]  # AddressSanitizer holds on to memory.
